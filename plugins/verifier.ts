@@ -30,6 +30,8 @@ export interface VerifierOptions extends Partial<FreshnessPolicy> {
   schemes?: SchemeRegistry;
   /** Asked about each key that has verified, so it may grow while the verifier runs. */
   notices?: Revocations;
+  /** A signature that is bound to no radio is `untrusted`, so that no recording can be replayed on another radio. */
+  requireRadio?: boolean;
 }
 
 /** A verdict on a message that came in fragments also has the extension that they made up. */
@@ -57,6 +59,7 @@ export class Verifier<R extends Reception = Reception> {
   readonly #schemes: SchemeRegistry;
   readonly #policy: FreshnessPolicy;
   readonly #notices?: Revocations;
+  readonly #requireRadio: boolean;
   /** The cell that each radio last claimed to be without being rejected. */
   readonly #cells = new Recent<string, readonly CellName[]>(MAX_RADIOS);
 
@@ -66,6 +69,7 @@ export class Verifier<R extends Reception = Reception> {
     this.#roots = options.anchors.map((anchor) => ({ anchor }));
     this.#schemes = options.schemes ?? new SchemeRegistry();
     this.#notices = options.notices;
+    this.#requireRadio = options.requireRadio ?? false;
     this.#policy = {
       toleranceMs: options.toleranceMs ?? DEFAULT_TOLERANCE_MS,
       maxWindowMs: options.maxWindowMs ?? DEFAULT_MAX_WINDOW_MS,
@@ -142,6 +146,9 @@ export class Verifier<R extends Reception = Reception> {
 
     const late = arrivalMs === undefined ? undefined : outOfTime(header, arrivalMs, this.#policy);
     if (late) return refuse(verdict, late.verdict, late.reason);
+    if (this.#requireRadio && !header.radioBound) {
+      return refuse(verdict, "untrusted", "it is bound to no radio, and this verifier requires one");
+    }
     if (header.radioBound && !reception.radio) {
       return refuse(verdict, "radio-unknown", "it is bound to a radio, and which radio it came from is not known");
     }

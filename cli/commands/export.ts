@@ -1,20 +1,28 @@
 import { type Command, Option } from "commander";
+import { binaryAnchor, haltedKeyId } from "../../broadcast/device-formats.ts";
 import { SibauthError } from "../../errors.ts";
 import { exportPkcs8, exportSpki, exportX509 } from "../../network/export.ts";
 import { exists, SECRET_MODE, writeNew } from "../../network/files.ts";
 import { openKeyDirectory } from "../../network/key-directory.ts";
+import { noticesAtHand } from "../../network/notices.ts";
 import type { Context } from "../context.ts";
-import { atOption, examples } from "../flags.ts";
+import { atOption, examples, noticesOption } from "../flags.ts";
 import { Output } from "../output.ts";
+
+const FORMATS = ["spki", "pkcs8", "x509", "anchor", "halted"] as const;
 
 interface Flags {
   key: string;
-  format: "spki" | "pkcs8" | "x509";
+  format: typeof FORMATS[number];
+  notices?: string[];
   output?: string;
   at?: number;
 }
 
-async function run({ key: directory, format, output: path, at }: Flags, { schemes }: Context): Promise<void> {
+async function run({ key: directory, format, notices, output: path, at }: Flags, { schemes }: Context): Promise<void> {
+  if (notices && format !== "halted") {
+    throw new SibauthError("usage", "--notices applies only to --format halted", "leave it out");
+  }
   const key = await openKeyDirectory(directory, schemes);
   if (format === "pkcs8") {
     const text = await exportPkcs8(key);
@@ -23,9 +31,15 @@ async function run({ key: directory, format, output: path, at }: Flags, { scheme
     }
     return writeNew(path, text, SECRET_MODE);
   }
-  const text = format === "spki" ? exportSpki(key) : await exportX509(key, at ?? Date.now(), schemes);
   using output = new Output(path);
-  output.text(text).commit();
+  if (format === "anchor") {
+    if (output.isTerminal) throw new SibauthError("usage", "--format anchor is not for a terminal", "add -o FILE");
+    output.bytes(binaryAnchor(key.anchor));
+  } else if (format === "halted") {
+    const paths = (await noticesAtHand(key, notices)).all.flatMap((notice) => notice.paths);
+    for (const id of new Set(paths.map((path) => haltedKeyId(key.anchor, path)))) output.line(id);
+  } else output.text(format === "spki" ? exportSpki(key) : await exportX509(key, at ?? Date.now(), schemes));
+  output.commit();
 }
 
 export function define(command: Command, context: Context): void {
@@ -34,10 +48,13 @@ export function define(command: Command, context: Context): void {
     "sibauth export --key keys/cell --format spki",
     "sibauth export --key keys/cell --format x509 -o chain.pem",
     "sibauth export --key keys/cell --format pkcs8 -o cell-key.pem",
+    "sibauth export --key keys/root --format anchor -o anchor.bin",
+    "sibauth export --key keys/amf --format halted -o halted.txt",
   )
-    .description("write a public key, a private key or a certificate chain as PEM")
+    .description("write a key or a certificate chain as PEM, or what the C verifier reads")
     .requiredOption("--key <dir>", "the directory of a root, an AMF or a cell")
-    .addOption(new Option("--format <format>", "what to write").choices(["spki", "pkcs8", "x509"]).default("spki"))
+    .addOption(new Option("--format <format>", "what to write").choices(FORMATS).default("spki"))
+    .addOption(noticesOption())
     .option("-o, --output <file>", "write here, not to standard output; pkcs8 needs a new file")
     .addOption(atOption())
     .action((flags) => run(flags, context));

@@ -1,0 +1,14 @@
+/** What a verifier in a modem is given, since it reads no JSON and checks no notice (docs/specification.md). */
+import { sha256 } from "@noble/hashes/sha2.js";
+import { transcript } from "../schemes/bytes.ts";
+import { encodePath, type KeyPath } from "./identity.ts";
+import type { TrustAnchor } from "./trust.ts";
+
+export function binaryAnchor({ scheme, publicKey, plmns }: TrustAnchor): Uint8Array {
+  return transcript("anchor", [scheme, publicKey, plmns.length, ...plmns]);
+}
+
+/** Names a key in a list of halted keys. It covers the root, because every root has the same empty path. */
+export function haltedKeyId(anchor: TrustAnchor, path: KeyPath): string {
+  return sha256(transcript("halted", [anchor.publicKey, encodePath(path)])).toHex();
+}
