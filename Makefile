@@ -23,7 +23,15 @@ SOURCES := $(shell find . -name '.?*' -prune -o -path ./dist -prune -o -path ./n
 TESTS := $(filter-out live/% node_modules/%,$(shell find * -name '*_test.ts'))
 BUILD_INPUTS := deno.json deno.lock Makefile bin/permissions scripts/build.sh scripts/launcher.sh
 
-.PHONY: build package release demo test bench fuzz kernel clean
+# The verifier in C. See docs/c-verifier.md.
+CFLAGS ?= -O2
+SODIUM_LIBS ?= -lsodium
+C_COMPILE = $(CC) -std=c99 -Wall -Wextra -pedantic $(CPPFLAGS) $(CFLAGS)
+C_VERIFIER := $(addprefix .tools/build/c/,anchor.o extension.o identity.o message.o schema.o signature.o uper.o verdict.o)
+C_HEADERS := $(wildcard integrations/verifier/*.h) examples/gnb/sibauth_feed.h
+vpath %.c integrations/verifier examples/gnb
+
+.PHONY: build package release demo test bench fuzz kernel c c-schema clean
 
 build: $(if $(TARGET),$(call binaries,$(TARGET)),dist/sibauth)
 	@$(CHECKSUMS)
@@ -62,6 +70,12 @@ fuzz: $(DENO)
 kernel: $(DENO)
 	$(DENO) run -A kernel/build.ts
 
+c: dist/c/verify dist/c/libsibauth.a dist/c/sibauth_verify.h dist/c/sibauth_feed.h
+
+# Committed too, so that `make c` needs no Deno.
+c-schema: $(DENO)
+	$(DENO) run -A integrations/verifier/build-schema.ts
+
 clean:
 	rm -rf dist .tools/build
 
@@ -73,6 +87,25 @@ dist/sibauth-%: $(SOURCES) $(BUILD_INPUTS) $(DENO) .tools/build/kind-$(KIND)
 
 $(PACKAGE): $(SOURCES) $(BUILD_INPUTS) $(DENO) package.json README.md $(wildcard bin/* docs/*.md wireshark/*.lua)
 	@$(DENO) run -A --no-check scripts/package.ts $@
+
+# Position-independent, so that the archive can go into a shared library.
+.tools/build/c/%.o: %.c $(C_HEADERS) Makefile
+	@mkdir -p $(@D)
+	$(C_COMPILE) -fPIC -c -o $@ $<
+
+dist/c/libsibauth.a: $(C_VERIFIER) .tools/build/c/sibauth_feed.o
+	@mkdir -p $(@D) && rm -f $@
+	$(AR) rcs $@ $^
+
+dist/c/verify: .tools/build/c/verify.o .tools/build/c/line.o $(C_VERIFIER)
+	@mkdir -p $(@D)
+	$(C_COMPILE) $(LDFLAGS) -o $@ $^ $(SODIUM_LIBS)
+
+dist/c/sibauth_verify.h: integrations/verifier/sibauth_verify.h
+dist/c/sibauth_feed.h: examples/gnb/sibauth_feed.h
+dist/c/sibauth_verify.h dist/c/sibauth_feed.h:
+	@mkdir -p $(@D)
+	cp $^ $@
 
 # Asking for another kind rebuilds.
 .tools/build/kind-$(KIND):

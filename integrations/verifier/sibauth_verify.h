@@ -118,7 +118,7 @@ int sibauth_anchor_lists(const struct sibauth_anchor *anchor, const char *plmn);
 void sibauth_verifier_init(struct sibauth_verifier *verifier, const struct sibauth_anchor *anchors, size_t anchor_count,
                            struct sibauth_cached_key *cache, size_t cache_count);
 
-/* `result` may be NULL. Its `cell` may be the one that `reception` points to. */
+/* `result` may be NULL. */
 enum sibauth_verdict sibauth_verify(struct sibauth_verifier *verifier, const struct sibauth_reception *reception,
                                     struct sibauth_result *result);
 

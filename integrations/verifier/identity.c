@@ -1,0 +1,119 @@
+#include "identity.h"
+
+#include <sodium.h>
+#include <string.h>
+
+/* Frames are hashed as they are written, since a shared cell's would need a buffer of kilobytes. */
+struct sink {
+  crypto_hash_sha256_state *sha256;
+  crypto_hash_sha512_state *sha512;
+  size_t length; /* with neither hash, the sink only counts */
+};
+
+typedef void frame_writer(struct sink *sink, const struct identity *identity, enum key_level level);
+
+static void put(struct sink *sink, const void *bytes, size_t length) {
+  if (sink->sha256) crypto_hash_sha256_update(sink->sha256, bytes, length);
+  if (sink->sha512) crypto_hash_sha512_update(sink->sha512, bytes, length);
+  sink->length += length;
+}
+
+static void put_integer(struct sink *sink, uint64_t value, size_t length) {
+  uint8_t bytes[8];
+  for (size_t i = length; i-- > 0; value >>= 8) bytes[i] = (uint8_t)value;
+  put(sink, bytes, length);
+}
+
+static void part(struct sink *sink, const void *bytes, size_t length) {
+  put_integer(sink, length, 4);
+  put(sink, bytes, length);
+}
+
+static void text_part(struct sink *sink, const char *text) { part(sink, text, strlen(text)); }
+
+static void number_part(struct sink *sink, uint64_t value) {
+  put_integer(sink, 8, 4);
+  put_integer(sink, value, 8);
+}
+
+/* A part's length comes first, so the frame is written twice: to count it, and to hash it. */
+static void frame_part(struct sink *sink, frame_writer *writer, const struct identity *identity, enum key_level level) {
+  struct sink counter = {NULL, NULL, 0};
+  writer(&counter, identity, level);
+  put_integer(sink, counter.length, 4);
+  writer(sink, identity, level);
+}
+
+/* ID1 or ID2. */
+static void write_name(struct sink *sink, const struct identity *identity, enum key_level level) {
+  const struct sibauth_cell *cell = identity->cell;
+  if (level == LEVEL_AMF) {
+    text_part(sink, "sibauth/1/amf");
+    text_part(sink, cell->names[0].plmn);
+    number_part(sink, identity->extension->amf_identifier);
+    number_part(sink, (uint64_t)identity->extension->amf_expiry_ms);
+    return;
+  }
+  text_part(sink, "sibauth/1/cell");
+  number_part(sink, (uint64_t)identity->extension->cell_expiry_ms);
+  for (size_t i = 0; i < cell->count; i++) {
+    text_part(sink, cell->names[i].plmn);
+    number_part(sink, cell->names[i].nci);
+  }
+}
+
+/* ID1, Q1, ID2, Q2, as far as `level`. */
+static void put_steps(struct sink *sink, const struct identity *identity, enum key_level level) {
+  if (level == LEVEL_ROOT) return;
+  frame_part(sink, write_name, identity, LEVEL_AMF);
+  part(sink, identity->extension->q1, POINT_BYTES);
+  if (level == LEVEL_AMF) return;
+  frame_part(sink, write_name, identity, LEVEL_CELL);
+  part(sink, identity->extension->q2, POINT_BYTES);
+}
+
+static void write_path(struct sink *sink, const struct identity *identity, enum key_level level) {
+  text_part(sink, "sibauth/1/path");
+  put_steps(sink, identity, level);
+}
+
+void sibauth_identity_id(const struct identity *identity, enum key_level level, uint8_t id[SIBAUTH_KEY_ID_BYTES]) {
+  crypto_hash_sha256_state state;
+  struct sink sink = {&state, NULL, 0};
+  crypto_hash_sha256_init(&state);
+  text_part(&sink, "sibauth/1/halted");
+  part(&sink, identity->anchor->key, POINT_BYTES);
+  frame_part(&sink, write_path, identity, level);
+  crypto_hash_sha256_final(&state, id);
+}
+
+/* h1 or h2. */
+static void hash_path(const struct identity *identity, enum key_level level, uint8_t scalar[32]) {
+  crypto_hash_sha512_state state;
+  struct sink sink = {NULL, &state, 0};
+  uint8_t digest[crypto_hash_sha512_BYTES];
+  crypto_hash_sha512_init(&state);
+  text_part(&sink, "sibauth/1/hierarchy/path");
+  text_part(&sink, "FROST-ED25519-SHA512-v1");
+  text_part(&sink, sibauth_scheme_name(identity->extension->scheme));
+  part(&sink, identity->anchor->key, POINT_BYTES);
+  put_steps(&sink, identity, level);
+  crypto_hash_sha512_final(&state, digest);
+  crypto_core_ed25519_scalar_reduce(scalar, digest);
+}
+
+int sibauth_identity_key(const struct identity *identity, uint8_t key[POINT_BYTES]) {
+  const struct extension *extension = identity->extension;
+  uint8_t h1[32], h2[32], h2_h1[32], amf_term[POINT_BYTES], root_term[POINT_BYTES], sum[POINT_BYTES];
+  hash_path(identity, LEVEL_AMF, h1);
+  hash_path(identity, LEVEL_CELL, h2);
+  crypto_core_ed25519_scalar_mul(h2_h1, h2, h1);
+
+  /* libsodium checks a point that it multiplies, but adds any that is on the curve. */
+  if (!crypto_core_ed25519_is_valid_point(extension->q2)) return -1;
+  /* Y = Q2 + h2*Q1 + (h2*h1)*Y0. Outside the subgroup, another grouping would give another key. */
+  if (crypto_scalarmult_ed25519_noclamp(amf_term, h2, extension->q1) != 0) return -1;
+  if (crypto_scalarmult_ed25519_noclamp(root_term, h2_h1, identity->anchor->key) != 0) return -1;
+  if (crypto_core_ed25519_add(sum, amf_term, root_term) != 0) return -1;
+  return crypto_core_ed25519_add(key, extension->q2, sum);
+}
