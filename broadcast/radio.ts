@@ -1,4 +1,5 @@
 import { SibauthError } from "../errors.ts";
+import { MAX_ARFCN, MAX_PCI } from "../rrc/schema/common.ts";
 
 /** A radio as the receiver measured it. It is signed but never sent. */
 export interface Radio {
@@ -10,10 +11,10 @@ export interface Radio {
 
 /** Refuses values outside the ranges of TS 38.331, which would otherwise wrap round to another radio's. */
 export function checkRadio({ pci, arfcn }: Radio): void {
-  if (!Number.isInteger(pci) || pci < 0 || pci > 1007) {
-    throw new SibauthError("usage", `${pci} is not a physical cell identity`, "they run from 0 to 1007");
+  if (!Number.isInteger(pci) || pci < 0 || pci > MAX_PCI) {
+    throw new SibauthError("usage", `${pci} is not a physical cell identity`, `they run from 0 to ${MAX_PCI}`);
   }
-  if (!Number.isInteger(arfcn) || arfcn < 0 || arfcn > 3279165) {
-    throw new SibauthError("usage", `${arfcn} is not an NR-ARFCN`, "give the SSB's, from 0 to 3279165");
+  if (!Number.isInteger(arfcn) || arfcn < 0 || arfcn > MAX_ARFCN) {
+    throw new SibauthError("usage", `${arfcn} is not an NR-ARFCN`, `give the SSB's, from 0 to ${MAX_ARFCN}`);
   }
 }

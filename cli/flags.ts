@@ -3,7 +3,7 @@ import { type Command, InvalidArgumentError, Option } from "commander";
 import { checkRadio, type Radio } from "../broadcast/radio.ts";
 import { SibauthError } from "../errors.ts";
 import { INPUT_FORMATS, type InputFormat } from "../rrc/input.ts";
-import { MAX_MESSAGE_BYTES } from "../rrc/message.ts";
+import { MAX_ARFCN, MAX_PCI } from "../rrc/schema/common.ts";
 import { parseTime } from "../rrc/time.ts";
 
 const UNITS_MS: Record<string, number> = { ms: 1, s: 1e3, sec: 1e3, m: 6e4, min: 6e4, h: 3.6e6, d: 8.64e7, w: 6.048e8 };
@@ -101,9 +101,13 @@ export function sib1Option(): Option {
   return new Option("--sib1 <file>", "names the cell, for other system information that comes without its SIB1");
 }
 
-export function limitOption(): Option {
-  return new Option("--limit <bytes>", "the longest message that the cell carries")
-    .argParser(integer(1, MAX_MESSAGE_BYTES)).default(MAX_MESSAGE_BYTES);
+export function parentOption(): Option {
+  return new Option("--parent <dir>", "the AMF's key, which registers new slots (default: where it was at issue)");
+}
+
+export function roundsOption(): Option {
+  return new Option("--rounds <n>", "send the fragments of each signature this many times (default: 1)")
+    .argParser(integer(1, 64));
 }
 
 /** The file to read, and the flags of every command that reads messages. */
@@ -115,8 +119,8 @@ export function withInput(command: Command): Command {
 
 export function withRadio(command: Command, purpose: string): Command {
   return command
-    .option("--pci <n>", `the physical cell identity of the radio ${purpose}`, integer(0, 1007))
-    .option("--arfcn <n>", "the NR-ARFCN of its SSB", integer(0, 3279165));
+    .option("--pci <n>", `the physical cell identity of the radio ${purpose}`, integer(0, MAX_PCI))
+    .option("--arfcn <n>", "the NR-ARFCN of its SSB", integer(0, MAX_ARFCN));
 }
 
 export function radioOf({ pci, arfcn }: Partial<Radio>): Radio | undefined {

@@ -4,6 +4,7 @@ import { SibauthError } from "../errors.ts";
 import { storageError } from "../network/files.ts";
 import { type CaptureTally, type InputItem, readMessages } from "../rrc/input.ts";
 import { startsAsSib1 } from "../rrc/layout.ts";
+import { type Message, parseMessage } from "../rrc/message.ts";
 import { conclude, type Context } from "./context.ts";
 import type { InputFlags } from "./flags.ts";
 import { type Output, report, reportError } from "./output.ts";
@@ -56,14 +57,19 @@ function noSib1(file: string | undefined, frames: number): SibauthError {
 }
 
 /** The input's messages, a batch for each read. Input without any is an error. */
-export async function* readInput(file: string | undefined, flags: InputFlags): AsyncGenerator<InputItem[]> {
+export async function* readInput(
+  file: string | undefined,
+  flags: InputFlags,
+  eachLine = false,
+): AsyncGenerator<InputItem[]> {
   let empty = true;
   function onCaptureEnd({ frames, passedOver, sib1s }: CaptureTally): void {
     if (empty) throw noSib1(file, frames);
     if (passedOver > 0) report(`note: passed over ${passedOver} of ${counted(frames, "frame")}: no system information`);
     if (sib1s === 0) report(`note: ${noSib1(file, frames).message}`);
   }
-  for await (const batch of readMessages(chunks(file), { format: flags.inputFormat, bare: flags.bare, onCaptureEnd })) {
+  const options = { format: flags.inputFormat, bare: flags.bare, eachLine, onCaptureEnd };
+  for await (const batch of readMessages(chunks(file), options)) {
     empty &&= batch.length === 0;
     yield batch;
   }
@@ -80,16 +86,34 @@ export function placeJson({ line, frame }: InputItem): { line: number } | { fram
   return frame === undefined ? { line } : { frame };
 }
 
+function placed(file: string | undefined, item: InputItem, { code, message, hint }: SibauthError): SibauthError {
+  return new SibauthError(code, `${nameOf(file)}, ${placeOf(item)}: ${message}`, hint);
+}
+
+/** Each different message of the input. One that cannot be read refuses them all. */
+export async function readDistinct(file: string | undefined, flags: InputFlags): Promise<Message[]> {
+  const messages = new Map<string, Message>();
+  for await (const batch of readInput(file, flags)) {
+    for (const item of batch) {
+      try {
+        if ("error" in item) throw item.error;
+        const message = parseMessage(item.bytes);
+        messages.set(message.bytes.toHex(), message);
+      } catch (error) {
+        throw error instanceof SibauthError ? placed(file, item, error) : error;
+      }
+    }
+  }
+  return [...messages.values()];
+}
+
 async function firstOf(file: string | undefined, flags: InputFlags): Promise<Uint8Array | undefined> {
   function onCaptureEnd({ frames }: CaptureTally): never {
     throw noSib1(file, frames);
   }
   for await (const batch of readMessages(chunks(file), { format: flags.inputFormat, bare: flags.bare, onCaptureEnd })) {
     for (const item of batch) {
-      if ("error" in item) {
-        const { code, message, hint } = item.error;
-        throw new SibauthError(code, `${nameOf(file)}, ${placeOf(item)}: ${message}`, hint);
-      }
+      if ("error" in item) throw placed(file, item, item.error);
       if (item.frame === undefined || startsAsSib1(item.bytes)) return item.bytes;
     }
   }

@@ -25,6 +25,7 @@ const COMMANDS: Record<string, () => Promise<Definition>> = {
   audit: () => import("./commands/audit.ts"),
   authority: () => import("./commands/authority.ts"),
   station: () => import("./commands/station.ts"),
+  gnb: () => import("./commands/gnb.ts"),
   monitor: () => import("./commands/monitor.ts"),
   vouch: () => import("./commands/vouch.ts"),
   demo: () => import("./commands/demo.ts"),

@@ -14,6 +14,7 @@ export interface ListeningFlags extends Omit<flag.CommonFlags, "at">, flag.Input
   clockOffset?: number;
   tolerance?: number;
   maxWindow?: number;
+  requireRadio?: boolean;
   allowPending?: boolean;
 }
 
@@ -32,6 +33,7 @@ export function withListening(command: Command): Command {
       `the longest window honoured (default: ${DEFAULT_MAX_WINDOW_MS / 60_000}m)`,
       flag.duration,
     )
+    .option("--require-radio", "a signature that is bound to no radio is untrusted")
     .option("--allow-pending", "do not count what is still undecided when the input ends");
   return flag.withInput(flag.withRadio(command, "that the input was heard from"));
 }
@@ -46,24 +48,28 @@ export interface Listening {
   cells?: readonly CellName[];
 }
 
+/** What a verifier takes for an item, or the verdict on one that could not be read. */
+export function hear(
+  item: InputItem,
+  { at, clockOffset = 0, radio, cells }: Listening,
+  nowMs: number,
+): Heard | Verdict<Heard> {
+  const arrivalMs = at === "signed" ? at : (at ?? ("timeMs" in item ? item.timeMs : undefined) ?? nowMs) + clockOffset;
+  if (!("error" in item)) return { item, bytes: item.bytes, arrivalMs, radio: radio ?? item.radio, cells };
+  const { message, hint } = item.error, reception = { item, arrivalMs, bytes: new Uint8Array() };
+  return { verdict: "malformed", reason: hint ? `${message}; ${hint}` : message, reception };
+}
+
 /** Hands on each verdict that a batch of input allows. */
 export async function verifyBatch(
   verifier: Verifier<Heard>,
   batch: readonly InputItem[],
-  { at, clockOffset = 0, radio, cells }: Listening,
+  listening: Listening,
   emit: (verdict: Verdict<Heard>) => void,
 ): Promise<void> {
   const nowMs = Date.now();
   for (const item of batch) {
-    const arrivalMs = at === "signed"
-      ? at
-      : (at ?? ("timeMs" in item ? item.timeMs : undefined) ?? nowMs) + clockOffset;
-    if ("error" in item) {
-      const { message, hint } = item.error, reception = { item, arrivalMs, bytes: new Uint8Array() };
-      emit({ verdict: "malformed", reason: hint ? `${message}; ${hint}` : message, reception });
-    } else {
-      const reception = { item, bytes: item.bytes, arrivalMs, radio: radio ?? item.radio, cells };
-      for (const verdict of await verifier.receive(reception)) emit(verdict);
-    }
+    const heard = hear(item, listening, nowMs);
+    for (const verdict of "verdict" in heard ? [heard] : await verifier.receive(heard)) emit(verdict);
   }
 }

@@ -29,6 +29,7 @@ Deno.test("the ASN.1 module has the fields that the code encodes", async () => {
 
 Deno.test("the table of windows is the code's", () => {
   const units = { ms: 1, s: 1e3, min: 6e4, h: 3.6e6 };
-  const rows = [...page.matchAll(/^\| \d+ to \d+ +\| ([\d., ]+) (\w+) +\|$/gm)];
+  const specification = Deno.readTextFileSync(new URL("specification.md", import.meta.url));
+  const rows = [...specification.matchAll(/^\| \d+ to \d+ +\| ([\d., ]+) (\w+) +\|$/gm)];
   assert.deepEqual(rows.flatMap(([, list, unit]) => list.split(",").map((value) => value * units[unit])), WINDOWS_MS);
 });

@@ -12,6 +12,7 @@ import { STATION_METHODS } from "../network/service/protocol.ts";
 import { createStation, StationDirectory } from "../network/service/station-directory.ts";
 import { StationService } from "../network/service/station-service.ts";
 import { Verifier } from "../plugins/verifier.ts";
+import { statedTimeMs } from "../rrc/approval.ts";
 import { exampleSi, exampleSib1 } from "../rrc/example.ts";
 import { parseMessage, withoutExtension } from "../rrc/message.ts";
 import { Air, openFeed } from "../testing/air.ts";
@@ -170,6 +171,20 @@ Deno.test("the feed follows the gNB: its period starts, a changed SIB1, other sy
   new Approvals(lab.path("south")).approve(parseMessage(sib2), { cells });
   assert.equal((await signed(4, sib2)).windowMs, 1000);
   assert.deepEqual(net.stations[2].health().feeds.map(({ message }) => message), ["sib1", "si"]);
+});
+
+Deno.test("stations keep the time in an approved SIB9 current, at the gNB's own distance from each period's start", async () => {
+  await using net = await network();
+  const startMs = Math.floor(Date.now() / 10) * 10 - 64_000, sib9 = exampleSi("sib9", { timeMs: startMs + 40 });
+  for (const name of STATIONS) {
+    new Approvals(net.lab.path(name)).approve(parseMessage(sib9), { cells: parseMessage(SIB1).cells });
+  }
+  using feed = await openFeed(net.lab.sockets[0]);
+  await feed.say(`SIB1 1 ${startMs} ${SIB1.toHex()}\nSI 2 ${startMs} 640 ${sib9.toHex()}`);
+  for (let i = 0; i < 2; i++) {
+    const [, , start, hex] = await feed.hear(/^SIGNED 2 /);
+    assert.equal(statedTimeMs(parseMessage(Uint8Array.fromHex(hex))), Number(start) + 40);
+  }
 });
 
 Deno.test("two stations lead one cell at once, and the log that they seal with Ringtail has every broadcast", async () => {

@@ -66,6 +66,9 @@ export interface Scheme<S = unknown> {
    * message follows it. Each is signed by `sign`, with `companion` set.
    */
   companions?(key: PublicKey, run: { firstMs: number; lastMs: number }): number[];
+
+  /** Whether a companion's signature covers its message. If not, only an empty SIB9 is ever a companion. */
+  signsCompanionContent?: boolean;
 }
 
 /** Keys in the raw forms that `schemes/x509/keys.ts` describes. */

@@ -77,9 +77,33 @@ export class Verifier<R extends Reception = Reception> {
   }
 
   /** The verdicts that this message allows, on itself or on earlier ones. Await each call before the next. */
-  async receive(reception: R): Promise<Verdict<R>[]> {
-    const verdict: ReassembledVerdict<R> = { verdict: "malformed", reception };
-    const earlier: Verdict<R>[] = [];
+  receive(reception: R): Promise<Verdict<R>[]> {
+    return this.#receive({ verdict: "malformed", reception });
+  }
+
+  /**
+   * The same for a caller that needs an answer to each message. Where the verdict comes later, the answer is `pending`,
+   * or `incomplete` for a fragment. `resolved` has the verdicts on earlier messages.
+   */
+  async reply(reception: R): Promise<{ answer: Verdict<R>; isFinal: boolean; resolved: Verdict<R>[] }> {
+    const own: Verdict<R> = { verdict: "malformed", reception }, verdicts = await this.#receive(own);
+    const resolved = verdicts.filter((verdict) => verdict !== own), isFinal = resolved.length < verdicts.length;
+    const interim = own.content
+      ? { verdict: "pending", reason: "a later message decides it" } as const
+      : { verdict: "incomplete", reason: "it is one fragment of a signature" } as const;
+    return { answer: isFinal ? own : { ...own, ...interim }, isFinal, resolved };
+  }
+
+  /** The input has ended: the verdicts on all that still waits. */
+  finish(): Verdict<R>[] {
+    return [
+      ...this.#roots.flatMap((root) => this.#settle(root, root.receiver?.finish() ?? [])),
+      ...this.#reassembly.finish().flatMap(giveUp),
+    ];
+  }
+
+  async #receive(verdict: ReassembledVerdict<R>): Promise<Verdict<R>[]> {
+    const { reception } = verdict, earlier: Verdict<R>[] = [];
     try {
       const message = parseMessage(reception.bytes);
       const radio = reception.radio ? `${reception.radio.pci}/${reception.radio.arfcn}` : "";
@@ -107,14 +131,6 @@ export class Verifier<R extends Reception = Reception> {
         ...refuse(verdict, "malformed", error.hint ? `${error.message}; ${error.hint}` : error.message),
       ];
     }
-  }
-
-  /** The input has ended: the verdicts on all that still waits. */
-  finish(): Verdict<R>[] {
-    return [
-      ...this.#roots.flatMap((root) => this.#settle(root, root.receiver?.finish() ?? [])),
-      ...this.#reassembly.finish().flatMap(giveUp),
-    ];
   }
 
   async #check(verdict: Verdict<R>, message: Message, extension: Uint8Array, radio: string): Promise<Verdict<R>[]> {

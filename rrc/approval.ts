@@ -1,6 +1,6 @@
 /** What an operator's approval of a message covers: every bit but those that a cell changes by design. */
 
-import { nullType, type Shape, type Type } from "./asn1.ts";
+import { bitString, nullType, sequence, type Shape, type Type } from "./asn1.ts";
 import { BitReader, BitWriter, lengthWithoutZeros } from "./bits.ts";
 import type { SiValue } from "./example-si.ts";
 import type { Sib1Value } from "./example.ts";
@@ -65,6 +65,15 @@ export function statedTimeMs({ kind, bytes }: Message): number | undefined {
   if (kind !== "si") return undefined;
   const timeInfo = timeInfoOf(decode(OTHER_SI.type, readerAt(bytes, OTHER_SI.start)));
   return timeInfo && TIME_INFO_EPOCH_MS + 10 * timeInfo.timeInfoUtc;
+}
+
+/** The same message, with its SIB9 stating another time. No other bit changes. */
+export function withStatedTime({ bytes }: Message, timeMs: number): Uint8Array {
+  const type = sequence({ wrapper: bitString(OTHER_SI.start), content: OTHER_SI.type });
+  const value = decode(type, readerAt(bytes, 0)), before = encode(type, value);
+  timeInfoOf(value.content)!.timeInfoUtc = Math.floor((timeMs - TIME_INFO_EPOCH_MS) / 10);
+  const after = encode(type, value);
+  return bytes.map((byte, i) => i < after.length ? byte ^ before[i] ^ after[i] : byte);
 }
 
 function readerAt(bytes: Uint8Array, position: number): BitReader {

@@ -3,6 +3,7 @@
 import { SibauthError } from "../errors.ts";
 import { BinaryReader } from "./input/binary.ts";
 import { CaptureReader, type CaptureTally } from "./input/capture.ts";
+import { EachLineReader } from "./input/each-line.ts";
 import { type ChunkReader, INPUT_FORMATS, type InputFormat, type InputItem, Items } from "./input/items.ts";
 import { LineSplitter } from "./input/lines.ts";
 import { sniff } from "./input/sniff.ts";
@@ -15,6 +16,8 @@ export interface InputOptions {
   format?: InputFormat;
   /** The input holds SIB1s without their BCCH-DL-SCH wrapper; the items have it added. */
   bare?: boolean;
+  /** The input is UTF-8 text, and each of its lines gives exactly one item, at once. */
+  eachLine?: boolean;
   /** Called after the last item of a capture. */
   onCaptureEnd?(tally: CaptureTally): void;
 }
@@ -31,6 +34,7 @@ export async function* readMessages(
   const items = new Items(options.bare ?? false);
   let head = new Uint8Array(0);
   let reader: ChunkReader | undefined;
+  if (options.eachLine) reader = new LineSplitter("utf-8", new EachLineReader(items, format));
 
   /** Chooses the reader once `head` is enough to tell. False if the input is of a kind that none reads. */
   const open = (ended: boolean): boolean => {

@@ -1,22 +1,22 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { parseSib1 } from "../../broadcast/trust.ts";
-import { compareScheme, type Comparison } from "../../plugins/compare/compare.ts";
+import { compareScheme } from "../../plugins/compare/compare.ts";
 import { exampleSib1 } from "../../rrc/example.ts";
+import { type BudgetFlags, grantsOf, limitOf, withBudget } from "../budget.ts";
 import type { Context } from "../context.ts";
 import * as flag from "../flags.ts";
 import { readFirstOr } from "../input.ts";
 import { Output, report, table } from "../output.ts";
 import { Progress } from "../progress.ts";
-import { comparisonCsv, comparisonNotes, comparisonRows } from "../report/comparison.ts";
+import { comparisonCsv, comparisonNotes, comparisonRows, type Row } from "../report/comparison.ts";
 import { thisMachine } from "../report/machine.ts";
 
-interface Flags extends flag.CommonFlags, flag.InputFlags {
+interface Flags extends flag.CommonFlags, flag.InputFlags, BudgetFlags {
   csv?: boolean;
   html?: string;
   schemes?: string[];
   loss: number;
   seed: number;
-  limit: number;
 }
 
 const PLOTTED_LOSSES = [0, 0.1, 0.2, 0.3, 0.4];
@@ -42,14 +42,20 @@ async function run(file: string | undefined, flags: Flags, context: Context): Pr
   using output = new Output(flags.output);
   using page = flags.html === undefined ? undefined : new Output(flags.html);
   const setting = { loss: flags.loss, seed: flags.seed, machine: thisMachine() };
-  const options = { ...setting, nowMs: flags.at ?? Date.now(), limitBytes: flags.limit, curve: page && PLOTTED_LOSSES };
+  const options = {
+    ...setting,
+    nowMs: flags.at ?? Date.now(),
+    limitBytes: limitOf(flags),
+    curve: page && PLOTTED_LOSSES,
+  };
 
-  const results: Comparison[] = [];
+  const results: Row[] = [];
   {
     using progress = new Progress(schemes.length);
     for (const scheme of schemes) {
       progress.show(results.length, scheme.name);
-      results.push(await compareScheme(scheme, sib1, options));
+      const comparison = await compareScheme(scheme, sib1, options);
+      results.push({ ...comparison, ...grantsOf(comparison, flags) });
     }
   }
 
@@ -69,7 +75,7 @@ export function define(command: Command, context: Context): void {
     "sibauth compare sib1.hex",
     "sibauth compare --schemes borg,tf5,ml-dsa --loss 0.1 --html report.html sib1.hex",
   );
-  flag.withInput(command)
+  flag.withInput(withBudget(command))
     .description("measure every scheme on one SIB1: bytes, processor time, and a new phone's wait")
     .option(
       "--schemes <list>",
@@ -78,7 +84,7 @@ export function define(command: Command, context: Context): void {
     )
     .option("--loss <share>", "the share of messages that a phone misses", share, 0)
     .option("--seed <n>", "for the simulation", flag.integer(0, Number.MAX_SAFE_INTEGER), 1)
-    .addOption(flag.limitOption()).addOption(flag.jsonOption())
+    .addOption(flag.jsonOption())
     .addOption(new Option("--csv", "print CSV").conflicts("json"))
     .option("--html <file>", "also write a page with plots")
     .addOption(flag.atOption())

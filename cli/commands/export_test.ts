@@ -48,3 +48,13 @@ Deno.test("a Schnorr key gives its derived public key, and no secret", async () 
   await shell.ok("sibauth export --key keys/cell", /^-----BEGIN PUBLIC KEY-----\nMCowBQYDK2VwAyEA/);
   await shell.exits(2, "sibauth export --key keys/cell --format pkcs8 -o key.pem", /not Ed25519 private keys/);
 });
+
+Deno.test("a device gets the trust anchor in binary, and the ids of the halted keys", async () => {
+  using shell = await Shell.withKeys();
+  await shell.ok("sibauth export --key keys/root --format anchor -o anchor.bin");
+  assert.match(shell.read("anchor.bin"), /^\0\0\0.sibauth\/1\/anchor\0\0\0.borg[^]+001-01$/);
+  assert.equal((await shell.ok("sibauth export --key keys/amf --format halted")).out, "");
+  await shell.ok("sibauth revoke --key keys/amf --for sib1.hex -o notice");
+  const { out } = await shell.ok("sibauth export --key keys/amf --format halted", /^[\da-f]{64}\n$/);
+  assert.equal((await shell.ok("sibauth export --key keys/root --format halted --notices notice")).out, out);
+});

@@ -81,6 +81,7 @@ async function run(file: string | undefined, flags: Flags, context: Context): Pr
     schemes: context.schemes,
     toleranceMs: flags.tolerance,
     maxWindowMs: flags.maxWindow,
+    requireRadio: flags.requireRadio,
     policy: flags.policy,
     evidence: flags.evidence === undefined ? undefined : new Evidence(flags.evidence, warn),
   });

@@ -1,13 +1,15 @@
 import type { Command } from "commander";
 import { DEFAULT_MAX_WINDOW_MS, formatDuration, SIB1_PERIOD_MS, windowWithin } from "../../broadcast/freshness.ts";
+import { grantsFor } from "../../broadcast/grants.ts";
 import { type CellName, cellOf, describeCells, sameCells } from "../../broadcast/identity.ts";
 import type { Radio } from "../../broadcast/radio.ts";
 import { Recent } from "../../broadcast/recent.ts";
 import { SibauthError } from "../../errors.ts";
 import { Cell } from "../../network/cell.ts";
 import { MAX_STATIONS } from "../../plugins/issuing.ts";
-import { sign, type Transmission } from "../../plugins/signer.ts";
-import { parseMessage } from "../../rrc/message.ts";
+import { sign, sizeOf, type Transmission } from "../../plugins/signer.ts";
+import { type Message, parseMessage } from "../../rrc/message.ts";
+import { type BudgetFlags, budgetOf, describeGrant, limitOf, whatWouldFit, withBudget } from "../budget.ts";
 import type { Context } from "../context.ts";
 import * as flag from "../flags.ts";
 import { forEachMessage, readCells, readInput } from "../input.ts";
@@ -15,7 +17,7 @@ import { checkFormat, formatOf, formatOption, type MessageFormat, writeMessage }
 import { Output, report } from "../output.ts";
 import { refuseExpired } from "../renewal.ts";
 
-interface Flags extends flag.CommonFlags, flag.InputFlags, Partial<Radio> {
+interface Flags extends flag.CommonFlags, flag.InputFlags, BudgetFlags, Partial<Radio> {
   key: string;
   parent?: string;
   store?: string;
@@ -25,7 +27,6 @@ interface Flags extends flag.CommonFlags, flag.InputFlags, Partial<Radio> {
   window?: number;
   count?: number;
   period?: number;
-  limit: number;
   fragment?: boolean;
   rounds?: number;
   format?: MessageFormat;
@@ -53,8 +54,27 @@ function refuseOtherCell(own: readonly CellName[], claimed: readonly CellName[] 
   );
 }
 
+/** Says which grants carry the signed message, once for each length. */
+function grantNoter(flags: Flags): (unsigned: Message, signed: Transmission) => void {
+  const budget = budgetOf(flags), noted = new Set<number>();
+  return (unsigned, { bytes: { length }, kind }) => {
+    if (!budget || kind !== unsigned.kind || noted.has(length)) return;
+    noted.add(length);
+    const grants = grantsFor(length, budget), each = grants.map((grant) => describeGrant([grant]));
+    const before = grantsFor(unsigned.bytes.length, budget).filter(({ mcs }) => mcs >= grants[0].mcs);
+    report(`note: its ${length} bytes go in ${each.join(", or ")}; unsigned, it takes ${describeGrant(before)}`);
+  };
+}
+
+async function withAdvice(error: unknown, cell: Cell, message: Message, flags: Flags): Promise<unknown> {
+  if (!(error instanceof SibauthError) || error.code !== "does-not-fit") return error;
+  const { fits, totalBytes } = sizeOf(cell, message, limitOf(flags));
+  const advice = fits ? undefined : await whatWouldFit(message, totalBytes, flags);
+  return advice ? new SibauthError(error.code, error.message, `${advice}; ${error.hint}`) : error;
+}
+
 async function run(file: string | undefined, flags: Flags, context: Context): Promise<void> {
-  const { period: periodMs = SIB1_PERIOD_MS, window: windowMs, limit: limitBytes, fragment } = flags;
+  const { period: periodMs = SIB1_PERIOD_MS, window: windowMs, fragment } = flags, limitBytes = limitOf(flags);
   const options = { rounds: flags.rounds, periodMs, windowMs, limitBytes, fragment, radio: flag.radioOf(flags) };
   if (windowMs !== undefined) noteWindow(windowMs);
   using output = new Output(flags.output);
@@ -75,6 +95,7 @@ async function run(file: string | undefined, flags: Flags, context: Context): Pr
 
   // A run of several messages reaches into the future, and the next starts after it.
   let airFreeMs = -Infinity;
+  const noteGrants = grantNoter(flags);
   await forEachMessage(readInput(file, flags), output, context, async (item) => {
     refuseExpired(cell.key, flags.at);
     const message = parseMessage(item.bytes), source = `${item.radio?.pci}/${item.radio?.arfcn}`;
@@ -91,7 +112,10 @@ async function run(file: string | undefined, flags: Flags, context: Context): Pr
       for await (const transmission of sign(cell, item.bytes, { ...options, count, timeMs })) {
         if (held) several = true, write(held);
         held = transmission;
+        noteGrants(message, transmission);
       }
+    } catch (error) {
+      throw await withAdvice(error, cell, message, flags);
     } finally {
       if (held) write(held);
     }
@@ -124,15 +148,14 @@ export function define(command: Command, context: Context): void {
     .option("--count <n>", "write a broadcast of this many signed copies, a period apart", flag.integer(1, 2 ** 24))
     .option("--period <duration>", `the time between them (default: ${SIB1_PERIOD_MS}ms)`, flag.duration)
     .option("--fragment", "cut a signature that does not fit across several SIB1s")
-    .option("--rounds <n>", "send the fragments of each signature this many times (default: 1)", flag.integer(1, 64))
-    .option("--parent <dir>", "the AMF's key, which registers new slots (default: where it was at issue)")
+    .addOption(flag.roundsOption())
+    .addOption(flag.parentOption())
     .addOption(flag.sib1Option())
     .addOption(flag.storeOption())
     .addOption(flag.noticesOption())
-    .addOption(flag.limitOption())
     .addOption(formatOption("hex, or timed where one input gives several"))
     .addOption(flag.atOption());
-  flag.withInput(flag.withRadio(command, "to bind the signature to")).action((file, flags) =>
+  flag.withInput(flag.withRadio(withBudget(command), "to bind the signature to")).action((file, flags) =>
     run(file, flags, context)
   );
 }

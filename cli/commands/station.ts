@@ -2,23 +2,23 @@ import type { Command } from "commander";
 import { formatDuration, SIB1_PERIOD_MS } from "../../broadcast/freshness.ts";
 import { describeCells } from "../../broadcast/identity.ts";
 import type { Radio } from "../../broadcast/radio.ts";
-import { parseSib1 } from "../../broadcast/trust.ts";
 import { SibauthError } from "../../errors.ts";
 import { readTrustAnchor } from "../../network/anchor.ts";
 import { inside } from "../../network/files.ts";
 import type { Address } from "../../network/link/address.ts";
 import { Approvals } from "../../network/service/approvals.ts";
 import { broadcast } from "../../network/service/feed-client.ts";
-import { LEAD_MS } from "../../network/service/feed.ts";
+import { checkSiPeriod, LEAD_MS } from "../../network/service/feed.ts";
 import { CARD_FILE, createStation, readCard } from "../../network/service/station-directory.ts";
 import { DEFAULT_STOCK, StationService } from "../../network/service/station-service.ts";
 import { MAX_STOCK } from "../../network/service/vault.ts";
+import { refuseExtension } from "../../plugins/signer.ts";
 import { parseMessage } from "../../rrc/message.ts";
 import { formatTime } from "../../rrc/time.ts";
 import { conclude, type Context, EXIT } from "../context.ts";
 import { announce } from "../convictions.ts";
 import * as flag from "../flags.ts";
-import { forEachMessage, readCells, readFirst, readInput } from "../input.ts";
+import { forEachMessage, readCells, readDistinct, readInput } from "../input.ts";
 import { writeMessage } from "../messages.ts";
 import { Output, report } from "../output.ts";
 import { address, httpOption, log, serve, stopSignal } from "../service.ts";
@@ -40,7 +40,11 @@ interface Flags extends flag.CommonFlags, flag.InputFlags, Partial<Radio> {
   withdraw?: boolean;
   socket: string[];
   count?: number;
+  si?: string[];
+  period?: number;
 }
+
+const DEFAULT_SI_PERIOD_MS = 320;
 
 async function init(flags: Flags): Promise<void> {
   const { dir, name = dir.split("/").findLast(Boolean) ?? "" } = flags, file = inside(dir, CARD_FILE);
@@ -72,16 +76,37 @@ async function approve(file: string | undefined, flags: Flags, context: Context)
   });
 }
 
+/** The one SIB1 of the input, and its other system information. A message that repeats counts once. */
+async function readBroadcast(file: string | undefined, flags: Flags): Promise<{ sib1: Uint8Array; si: Uint8Array[] }> {
+  const messages = await readDistinct(file, flags);
+  for (const more of flags.si ?? []) messages.push(...await readDistinct(more, {}));
+  const { sib1 = [], si = [] } = Object.groupBy(messages, ({ kind }) => kind);
+  if (sib1.length !== 1) {
+    throw new SibauthError(
+      "usage",
+      `a gNB sends one SIB1, and the input has ${sib1.length === 0 ? "none" : `${sib1.length} that differ`}`,
+      "give one SIB1, and any other system information of its cell",
+    );
+  }
+  messages.forEach(refuseExtension);
+  return { sib1: sib1[0].bytes, si: si.map(({ bytes }) => bytes) };
+}
+
 async function playGnb(file: string | undefined, flags: Flags, context: Context): Promise<void> {
-  const { bytes: sib1 } = parseSib1(await readFirst(file, flags)), output = new Output();
+  const { socket: sockets, period: periodMs = DEFAULT_SI_PERIOD_MS } = flags, output = new Output();
+  checkSiPeriod(periodMs);
+  const { sib1, si } = await readBroadcast(file, flags);
   const startMs = Math.ceil((Date.now() + LEAD_MS) / SIB1_PERIOD_MS) * SIB1_PERIOD_MS;
-  let left = flags.count ?? Infinity;
-  for await (const period of broadcast(sib1, { sockets: flags.socket, startMs, signal: stopSignal() })) {
-    const { bytes, startMs: timeMs, trouble } = period;
+  const lastMs = startMs + ((flags.count ?? Infinity) - 1) * SIB1_PERIOD_MS;
+  const options = { sockets, startMs, si: si.map((bytes) => ({ bytes, periodMs })), signal: stopSignal() };
+  for await (const { bytes, startMs: timeMs, trouble, kind } of broadcast(sib1, options)) {
+    if (timeMs > lastMs) break;
     if (bytes) writeMessage(output, "timed", { bytes, timeMs });
-    else report(`unsigned: ${formatTime(timeMs)}: ${trouble}`), conclude(context, EXIT.refused);
+    else {
+      report(`unsigned: ${formatTime(timeMs)}: ${kind ? "other SI: " : ""}${trouble}`);
+      conclude(context, EXIT.refused);
+    }
     output.flush();
-    if (--left === 0) break;
   }
 }
 
@@ -122,8 +147,10 @@ export function define(command: Command, context: Context): void {
     });
   flag.withInputFlags(command.command("feed"))
     .description("stand in for a gNB: print each period's signed SIB1 as it begins; exit 1 if one goes unsigned")
-    .argument("[file]", "the SIB1; standard input if absent or -")
+    .argument("[file]", "the SIB1, and any other system information; standard input if absent or -")
+    .option("--si <file>", "more system information, such as a warning; may repeat", flag.repeated(String))
+    .option("--period <duration>", `how often that is sent (default: ${DEFAULT_SI_PERIOD_MS}ms)`, flag.duration)
     .requiredOption("--socket <path>", "a station's feed; may repeat, to fail over", flag.repeated(String))
-    .option("--count <n>", "stop after this many periods", flag.integer(1, 2 ** 40))
+    .option("--count <n>", "stop after this many periods of the SIB1", flag.integer(1, 2 ** 40))
     .action((file, flags) => playGnb(file, flags, context));
 }

@@ -1,19 +1,21 @@
 import type { Command } from "commander";
 import { STANDING, type Verdict, type VerdictName } from "../../broadcast/verdict.ts";
+import { SibauthError } from "../../errors.ts";
 import { readTrust } from "../../network/anchor.ts";
 import { Verifier } from "../../plugins/verifier.ts";
 import { conclude, type Context, EXIT } from "../context.ts";
 import * as flag from "../flags.ts";
-import { readCells, readInput } from "../input.ts";
+import { placeOf, readCells, readInput } from "../input.ts";
 import { Output, report } from "../output.ts";
 import { type Heard, verdictJson, verdictText } from "../verdicts.ts";
-import { type ListeningFlags, verifyBatch, withListening } from "../verification.ts";
+import { hear, type ListeningFlags, verifyBatch, withListening } from "../verification.ts";
 
 interface Flags extends ListeningFlags {
   trust: string[];
   notices?: string[];
   sib1?: string;
   explain?: boolean;
+  reply?: boolean;
 }
 
 const RECORDING =
@@ -22,11 +24,15 @@ const HINTS: Partial<Record<VerdictName, string>> = {
   "stale": RECORDING,
   "expired": RECORDING,
   "future": "check both clocks; --tolerance sets the error allowed, and --clock-offset corrects a known one",
-  "radio-unknown": "name the radio that it was heard from, with --pci and --arfcn",
+  "radio-unknown": "name the radio that it was heard from, with --pci and --arfcn or on its line",
 };
 
 async function run(file: string | undefined, flags: Flags, context: Context): Promise<void> {
-  const { at, clockOffset, explain } = flags;
+  const { at, clockOffset, explain, reply } = flags;
+  if (reply && (flags.inputFormat === "pcap" || flags.inputFormat === "bin" || (explain && !flags.json))) {
+    const hint = explain ? "add --json, or leave out --explain" : "leave out --input-format";
+    throw new SibauthError("usage", "--reply answers each line of text with one line", hint);
+  }
   const listening = { at, clockOffset, radio: flag.radioOf(flags), cells: await readCells(flags.sib1) };
   const anchors = await readTrust(flags.trust);
   for (const { scheme } of anchors) await context.schemes.load(scheme);
@@ -37,24 +43,44 @@ async function run(file: string | undefined, flags: Flags, context: Context): Pr
     notices: flags.notices && await (await import("../../network/notices.ts")).readNotices(anchors, flags.notices),
     toleranceMs: flags.tolerance,
     maxWindowMs: flags.maxWindow,
+    requireRadio: flags.requireRadio,
   });
   using output = new Output(flags.output);
   const style = { explain, colour: output.isTerminal && !Deno.noColor };
   const seen = new Set<VerdictName>();
 
-  function print(verdict: Verdict<Heard>, forgiven = false): void {
-    output.line(flags.json ? JSON.stringify(verdictJson(verdict, explain)) : verdictText(verdict, style));
-    const standing = STANDING[verdict.verdict];
-    if (standing === "rejected") conclude(context, EXIT.refused);
-    if (standing === "undecided" && !forgiven) conclude(context, EXIT.undecided);
-    seen.add(verdict.verdict);
+  function count({ verdict }: Verdict<Heard>, forgiven = false): void {
+    if (STANDING[verdict] === "rejected") conclude(context, EXIT.refused);
+    if (STANDING[verdict] === "undecided" && !forgiven) conclude(context, EXIT.undecided);
+    seen.add(verdict);
   }
 
-  for await (const batch of readInput(file, flags)) {
-    await verifyBatch(verifier, batch, listening, print);
+  function print(verdict: Verdict<Heard>, forgiven = false): void {
+    output.line(flags.json ? JSON.stringify(verdictJson(verdict, explain)) : verdictText(verdict, style));
+    count(verdict, forgiven);
+  }
+
+  async function answer(heard: Heard | Verdict<Heard>): Promise<void> {
+    const { answer, isFinal, resolved } = "verdict" in heard
+      ? { answer: heard, isFinal: true, resolved: [] }
+      : await verifier.reply(heard);
+    if (flags.json) {
+      output.json({ ...verdictJson(answer, explain), resolved: resolved.map((each) => verdictJson(each, explain)) });
+    } else {
+      const earlier = resolved.map(({ reception, verdict }) => `  (${placeOf(reception.item)} is ${verdict})`);
+      output.line(verdictText(answer, style) + earlier.join(""));
+    }
+    output.flush();
+    for (const verdict of isFinal ? [...resolved, answer] : resolved) count(verdict);
+  }
+
+  for await (const batch of readInput(file, flags, reply)) {
+    if (reply) { for (const item of batch) await answer(hear(item, listening, Date.now())); }
+    else await verifyBatch(verifier, batch, listening, print);
     output.flush();
   }
-  for (const verdict of verifier.finish()) print(verdict, flags.allowPending);
+  // With --reply these have had their line, and only the exit code tells of them.
+  for (const verdict of verifier.finish()) (reply ? count : print)(verdict, flags.allowPending);
   output.commit();
   for (const hint of new Set([...seen].flatMap((name) => HINTS[name] ?? []))) report(`hint:  ${hint}`);
 }
@@ -64,12 +90,14 @@ export function define(command: Command, context: Context): void {
     command,
     "sibauth verify --trust keys/root.pub signed.hex",
     "sibauth verify --trust keys/root.pub --at signed --json --explain recording.hex",
+    "sibauth verify --trust keys/root.pub --reply --require-radio --json",
   );
   command
     .description("check each message of the input, as a phone would")
     .addOption(flag.trustOption().makeOptionMandatory())
     .addOption(flag.noticesOption())
     .addOption(flag.sib1Option())
+    .option("--reply", "answer each line with exactly one line, at once, for a phone that waits on a pipe")
     .option("--explain", "add the key, message and signature that an Ed25519 verifier needs")
     .addOption(flag.jsonOption());
   withListening(command).action((file, flags) => run(file, flags, context));

@@ -1,9 +1,12 @@
 /** The comparison as rows, for people and for spreadsheets. */
 import type { Comparison } from "../../plugins/compare/compare.ts";
 import type { Delay } from "../../plugins/compare/simulation.ts";
+import { describeGrant, type Grants } from "../budget.ts";
 import { properties } from "../properties.ts";
 import { csv } from "./csv.ts";
 import { describeMachine, figure, type Machine } from "./machine.ts";
+
+export type Row = Comparison & Grants;
 
 export interface Setting {
   loss: number;
@@ -15,7 +18,7 @@ function delayText(delay?: Delay): string {
   return delay ? Object.values(delay).map((ms) => ms === null ? "never" : Math.round(ms)).join(" / ") : "-";
 }
 
-export function comparisonRows(results: readonly Comparison[]): (string | number)[][] {
+export function comparisonRows(results: readonly Row[]): (string | number)[][] {
   return [
     [
       "scheme",
@@ -30,6 +33,7 @@ export function comparisonRows(results: readonly Comparison[]): (string | number
       "wait at 20",
       "bits",
       "properties",
+      ...results[0].grants ? ["grant"] : [],
     ],
     ...results.map((result) => [
       result.scheme,
@@ -42,23 +46,27 @@ export function comparisonRows(results: readonly Comparison[]): (string | number
       delayText(result.delay20),
       result.securityBits,
       properties(result),
+      ...result.grants ? [describeGrant(result.fragmentGrants ?? result.grants)] : [],
     ]),
   ];
 }
 
 export function comparisonNotes(
-  [{ sib1Bytes, limitBytes }]: readonly Comparison[],
+  [{ sib1Bytes, limitBytes, unsignedGrants }]: readonly Row[],
   { loss, seed, machine }: Setting,
 ): string[] {
   return [
     `Sizes are in bytes, for a SIB1 of ${sib1Bytes} and a limit of ${limitBytes}. "on air" is all that is sent for one signature.`,
     `Times are in ms. "first" and "later" are a phone's work to verify its first SIB1 of a cell, and each one after.`,
     `"wait" is best / mean / 99th percentile from the first SIB1 to trust, with one every 160 or 20 ms; loss ${loss}, seed ${seed}.`,
+    ...unsignedGrants
+      ? [`"grant" is the lowest MCS that carries each SIB1. The unsigned one takes ${describeGrant(unsignedGrants)}.`]
+      : [],
     describeMachine(machine),
   ];
 }
 
-export function comparisonCsv(results: readonly Comparison[], { loss, seed, machine }: Setting): string {
+export function comparisonCsv(results: readonly Row[], { loss, seed, machine }: Setting): string {
   return csv(results.map((result) => ({
     ...Object.fromEntries(([
       ...["scheme", "sib1Bytes", "extensionBytes", "totalBytes", "airBytes", "limitBytes", "fits", "fragments"],
@@ -77,5 +85,9 @@ export function comparisonCsv(results: readonly Comparison[], { loss, seed, mach
     loss,
     seed,
     machine: describeMachine(machine),
+    ...result.grants && {
+      grantPrbs: (result.fragmentGrants ?? result.grants)[0]?.prbs,
+      grantMcs: (result.fragmentGrants ?? result.grants)[0]?.mcs,
+    },
   })));
 }

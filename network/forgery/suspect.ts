@@ -10,6 +10,7 @@ import type { FailStop, Scheme } from "../../plugins/contract.ts";
 import type { SchemeRegistry } from "../../plugins/registry.ts";
 import { Verifier } from "../../plugins/verifier.ts";
 import { parseMessage, withExtension, withoutExtension } from "../../rrc/message.ts";
+import { MAX_ARFCN, MAX_PCI } from "../../rrc/schema/common.ts";
 import { cellList } from "../certificates.ts";
 import { bytes, integer } from "../document.ts";
 
@@ -22,7 +23,10 @@ export interface Suspect {
   cells?: readonly CellName[];
 }
 
-export const radio: v.GenericSchema<unknown, Radio> = v.object({ pci: integer(0, 1007), arfcn: integer(0, 3279165) });
+export const radio: v.GenericSchema<unknown, Radio> = v.object({
+  pci: integer(0, MAX_PCI),
+  arfcn: integer(0, MAX_ARFCN),
+});
 
 export const suspect: v.GenericSchema<unknown, Suspect> = v.object({
   broadcast: bytes,

@@ -1,15 +1,17 @@
-/** The station's side of the gNB feed. docs/feed.md is its specification. */
+/** The signer's side of the gNB feed. docs/feed.md is its specification. */
 import { SIB1_PERIOD_MS } from "../../broadcast/freshness.ts";
 import { FRAME_MS } from "../../broadcast/header.ts";
 import { type CellName, describeCells } from "../../broadcast/identity.ts";
 import { cellNames, parseSib1 } from "../../broadcast/trust.ts";
 import { SibauthError } from "../../errors.ts";
 import { refuseExtension } from "../../plugins/signer.ts";
+import { statedTimeMs, withStatedTime } from "../../rrc/approval.ts";
 import { type Message, parseMessage } from "../../rrc/message.ts";
 import { attempt, exists } from "../files.ts";
 import { listening } from "../link/address.ts";
 import { closeQuietly, Outbox } from "../link/stream.ts";
 import { MAX_SI_PERIOD_MS } from "./approvals.ts";
+import { DriftWatch } from "./drift.ts";
 import { cellId } from "./enrolment.ts";
 import { FEED_GREETING, feedLines } from "./feed-lines.ts";
 import { type Loops, pause } from "./loops.ts";
@@ -17,7 +19,8 @@ import type { Telemetry } from "./telemetry.ts";
 
 /** How far ahead a period is signed: time enough for two peers to time out and for the gNB to try another station. */
 export const LEAD_MS = 960;
-const MIN_SI_PERIOD_MS = 80, MAX_STREAMS = 32, MAX_CONNECTIONS = 1024, MAX_BACKLOG_BYTES = 64 << 10;
+export const MIN_SI_PERIOD_MS = 80;
+const MAX_STREAMS = 32, MAX_CONNECTIONS = 1024, MAX_BACKLOG_BYTES = 64 << 10;
 
 export type StopCode = "no-key" | "unapproved" | "halted" | "no-quorum" | "does-not-fit";
 
@@ -31,15 +34,26 @@ export class Stopped extends Error {
 export interface Order {
   cells: readonly CellName[];
   cell: string;
-  message: Message;
   periodMs: number;
+  /** As the gNB handed it over. */
+  message: Message;
+  /** The same for the period that starts at this time, which a SIB9 then states. */
+  messageAt(timeMs: number): Message;
+}
+
+export interface SignedPeriod {
+  bytes: Uint8Array;
+  /** How long after the period's start a phone still takes them. */
+  windowMs: number;
 }
 
 export interface FeedSigner {
   telemetry: Telemetry;
   now(): number;
-  /** Rejects with `Stopped`. */
-  sign(order: Order, timeMs: number): Promise<Uint8Array>;
+  /** A message that the gNB must send too, or no phone can verify its SIB1. */
+  companion?: { bytes: Uint8Array; periodMs: number };
+  /** `order` is the same object for each period of a message. Rejects with `Stopped`. */
+  sign(order: Order, timeMs: number): Promise<SignedPeriod>;
 }
 
 /** One message that is signed period after period. */
@@ -51,12 +65,29 @@ export interface Stream extends Order {
   stopped?: Stopped;
 }
 
+export function checkSiPeriod(periodMs: number): void {
+  if (periodMs >= MIN_SI_PERIOD_MS && periodMs <= MAX_SI_PERIOD_MS) return;
+  throw new SibauthError("usage", `a period has ${MIN_SI_PERIOD_MS} to ${MAX_SI_PERIOD_MS} ms`);
+}
+
 const COMMAND = /^(?:(SIB1) (\d{1,10}) (\d{1,15})|(SI) (\d{1,10}) (\d{1,15}) (\d{1,5})) ((?:[\da-fA-F]{2})+)$/;
+
+/**
+ * A SIB9 states the end of its SI window (TS 38.331, SIB9), which only the gNB knows. So where the gNB's own time lies
+ * in the first period, each later one keeps that distance from its start.
+ */
+function keptCurrent(message: Message, startMs: number, periodMs: number): Order["messageAt"] {
+  const statedMs = statedTimeMs(message);
+  if (statedMs === undefined) return () => message;
+  const offsetMs = statedMs >= startMs && statedMs <= startMs + periodMs ? statedMs - startMs : 0;
+  return (timeMs) => parseMessage(withStatedTime(message, timeMs + offsetMs));
+}
 
 /** One gNB's connection. */
 class Session {
   readonly streams = new Set<Stream>();
   readonly #outbox: Outbox;
+  readonly #drift = new DriftWatch();
   #cells?: readonly CellName[];
 
   constructor(readonly connection: Deno.Conn, private readonly signer: FeedSigner, private readonly loops: Loops) {
@@ -86,8 +117,11 @@ class Session {
       for (const stream of this.streams) if (stream.tag === Number(line.slice(4))) stream.untilMs = -Infinity;
       return;
     }
+    if (/^CLOCK \d{1,15}$/.test(line)) return this.#compareClocks(Number(line.slice(6)));
     const found = COMMAND.exec(line)?.slice(1).filter((field) => field !== undefined);
-    if (!found) throw new SibauthError("usage", "expected SIB1 TAG START HEX, SI TAG START PERIOD HEX or END TAG");
+    if (!found) {
+      throw new SibauthError("usage", "expected SIB1 TAG START HEX, SI TAG START PERIOD HEX, END TAG or CLOCK TIME");
+    }
     const isSib1 = found[0] === "SIB1", bytes = Uint8Array.fromHex(found.at(-1)!);
     const [tag, startMs, periodMs = SIB1_PERIOD_MS] = found.slice(1, -1).map(Number);
     const message = isSib1 ? parseSib1(bytes) : parseMessage(bytes);
@@ -95,9 +129,7 @@ class Session {
     if (message.kind === "sib1" && !isSib1) throw new SibauthError("usage", "this is a SIB1; send it as one");
     const cells = message.kind === "sib1" ? cellNames(message) : this.#cells;
     if (!cells) throw new SibauthError("usage", "other system information needs the cell's SIB1 first");
-    if (periodMs < MIN_SI_PERIOD_MS || periodMs > MAX_SI_PERIOD_MS) {
-      throw new SibauthError("usage", `a period has ${MIN_SI_PERIOD_MS} to ${MAX_SI_PERIOD_MS} ms`);
-    }
+    checkSiPeriod(periodMs);
     const live = [...this.streams].filter(({ untilMs }) => untilMs > this.signer.now());
     if (live.length >= MAX_STREAMS) {
       throw new SibauthError("usage", `at most ${MAX_STREAMS} messages are signed at once`);
@@ -106,10 +138,20 @@ class Session {
     for (const earlier of isSib1 ? this.streams : []) {
       if (earlier.message.kind === "sib1") earlier.untilMs = Math.min(earlier.untilMs, startMs);
     }
+    const { companion } = this.signer, messageAt = keptCurrent(message, startMs, periodMs);
+    if (companion && !this.#cells) this.#say(`WANTED ${companion.periodMs} ${companion.bytes.toHex()}`);
     this.#cells = cells;
-    const stream = { tag, startMs, periodMs, message, cells, cell: cellId(cells), untilMs: Infinity };
+    const stream = { tag, startMs, periodMs, message, messageAt, cells, cell: cellId(cells), untilMs: Infinity };
     this.streams.add(stream);
     this.loops.run(this.#serve(stream).finally(() => this.streams.delete(stream)));
+  }
+
+  #compareClocks(radioMs: number): void {
+    const { now, telemetry } = this.signer, offsetMs = radioMs - now(), earlier = this.#drift.reason;
+    const reason = this.#drift.observe(offsetMs), cell = this.#cells && describeCells(this.#cells);
+    if (reason) this.#say(`DRIFT ${offsetMs} ${reason}`);
+    if (reason && !earlier) telemetry.log("warn", "drift", { cell, offsetMs, reason });
+    if (earlier && !reason) telemetry.log("info", "drift-ended", { cell });
   }
 
   async #serve(stream: Stream): Promise<void> {
@@ -125,7 +167,8 @@ class Session {
       }
       const about = { cell: describeCells(stream.cells), message: stream.message.kind };
       try {
-        const bytes = await this.signer.sign(stream, Math.floor(beginsMs / FRAME_MS) * FRAME_MS);
+        const { bytes, windowMs } = await this.signer.sign(stream, Math.floor(beginsMs / FRAME_MS) * FRAME_MS);
+        if (stream.message.kind === "sib1") this.#drift.windowMs = windowMs;
         index++;
         if (beginsMs >= stream.untilMs || now() >= beginsMs + periodMs) continue;
         this.#say(`SIGNED ${tag} ${beginsMs} ${bytes.toHex()}`);

@@ -3,7 +3,7 @@ import { broadcastWindowMs } from "../../broadcast/freshness.ts";
 import { sizeOf as signedSize } from "../../plugins/signer.ts";
 import { MAX_MESSAGE_BYTES } from "../../rrc/message.ts";
 import type { Approvals } from "./approvals.ts";
-import { type Order, Stopped } from "./feed.ts";
+import { type Order, type SignedPeriod, Stopped } from "./feed.ts";
 import type { Group } from "./group.ts";
 import { lead, signingKeyOf } from "./leading.ts";
 
@@ -32,14 +32,15 @@ export async function signOrder(
   approvals: Approvals,
   order: Order,
   timeMs: number,
-): Promise<Uint8Array> {
-  const { message } = order, keys = keysFor(groups, order, timeMs), { windowMs, radio } = termsOf(approvals, order);
+): Promise<SignedPeriod> {
+  const message = order.messageAt(timeMs);
+  const keys = keysFor(groups, order, timeMs), { windowMs, radio } = termsOf(approvals, order);
   const { fits, totalBytes } = signedSize(signingKeyOf(keys[0]), message, MAX_MESSAGE_BYTES);
   if (!fits) throw new Stopped("does-not-fit", `it would take ${totalBytes} bytes; the limit is ${MAX_MESSAGE_BYTES}`);
   const job = { message, kind: message.kind, companion: false, timeMs, airtimeMs: 0, windowMs };
   for (const group of keys.slice(0, -1)) {
-    const signed = await lead(group, job, radio).catch(() => undefined);
-    if (signed) return signed;
+    const bytes = await lead(group, job, radio).catch(() => undefined);
+    if (bytes) return { bytes, windowMs };
   }
-  return await lead(keys.at(-1)!, job, radio);
+  return { bytes: await lead(keys.at(-1)!, job, radio), windowMs };
 }

@@ -12,7 +12,7 @@ import { Approvals } from "./approvals.ts";
 import { AuthorityLink } from "./authority-link.ts";
 import { Cosigner, type Surroundings } from "./cosigner.ts";
 import { AFTERLIFE_MS } from "./dealing.ts";
-import { Feed, type Order } from "./feed.ts";
+import { Feed, type Order, type SignedPeriod } from "./feed.ts";
 import { Group } from "./group.ts";
 import { type HttpServer, serveHttp } from "./http.ts";
 import { Loops } from "./loops.ts";
@@ -162,7 +162,7 @@ export class StationService {
     this.#loops.every(POLL_MS, () => this.#sealAndRetire());
   }
 
-  async #sign(order: Order, timeMs: number): Promise<Uint8Array> {
+  async #sign(order: Order, timeMs: number): Promise<SignedPeriod> {
     const began = performance.now();
     const signed = await signOrder(this.groups, this.#around.approvals, order, timeMs);
     this.telemetry.time("signing_seconds", (performance.now() - began) / 1000);

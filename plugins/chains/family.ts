@@ -32,6 +32,7 @@ export function chainScheme(primitive: Primitive, description: Description): Sch
     },
     verify: (anchor) => new ChainReceiver(primitive, name, anchor),
     companions: keyKnown ? (_, { firstMs }) => [firstMs] : undefined,
+    signsCompanionContent: true,
     standardKeys: algorithm && { algorithm, publicKey: publicKeyOf, signer: primitive.signer },
   };
 }

@@ -130,6 +130,8 @@ const scheme: Scheme<Signature> = {
     return [...times].sort((a, b) => a - b);
   },
 
+  signsCompanionContent: true,
+
   verify: receiver,
   bodyBytes: (_, { companion }) => companion ? BOOTSTRAP_BYTES : TAG_BYTES,
 

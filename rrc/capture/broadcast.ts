@@ -1,5 +1,7 @@
 /** What a frame's protocols say of the broadcast in it. */
 
+import { MAX_ARFCN, MAX_PCI } from "../schema/common.ts";
+
 export interface Broadcast {
   /** A BCCH-DL-SCH-Message, perhaps with padding. */
   bytes: Uint8Array;
@@ -15,5 +17,5 @@ export class DamagedFrame extends Error {}
 
 /** Undefined unless both are known, and within the ranges of TS 38.331. */
 export function radioFrom(pci?: number, arfcn?: number): Broadcast["radio"] {
-  return pci !== undefined && arfcn !== undefined && pci <= 1007 && arfcn <= 3279165 ? { pci, arfcn } : undefined;
+  return pci !== undefined && arfcn !== undefined && pci <= MAX_PCI && arfcn <= MAX_ARFCN ? { pci, arfcn } : undefined;
 }

@@ -11,7 +11,7 @@ interface Origin {
   line: number;
   /** The frame of a capture, from 1, as Wireshark numbers them. */
   frame?: number;
-  /** The radio that a capture says it was heard from. */
+  /** The radio that a capture or a line says it was heard from. */
   radio?: { pci: number; arfcn: number };
 }
 
@@ -35,7 +35,7 @@ export class Items {
     return this.batch.length;
   }
 
-  add(line: number, bytes: Uint8Array, timeMs?: number): void {
+  add(line: number, bytes: Uint8Array, timeMs?: number, radio?: Origin["radio"]): void {
     try {
       if (this.bare) bytes = wrapBareSib1(bytes);
     } catch (error) {
@@ -43,7 +43,9 @@ export class Items {
       const hint = "if the SIB1 has its BCCH-DL-SCH wrapper, leave out --bare; otherwise copy all of it again";
       return this.malformed(line, error.message, hint);
     }
-    this.batch.push(timeMs === undefined ? { line, bytes } : { line, timeMs, bytes });
+    const item: InputItem = timeMs === undefined ? { line, bytes } : { line, timeMs, bytes };
+    if (radio) item.radio = radio;
+    this.batch.push(item);
   }
 
   push(item: InputItem): void {

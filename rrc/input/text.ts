@@ -4,8 +4,9 @@ import { SibauthError } from "../../errors.ts";
 import { measure } from "../extent.ts";
 import { parseTime } from "../time.ts";
 import { Dump, isDumpRow } from "./dump.ts";
-import type { InputFormat, Items } from "./items.ts";
+import type { InputFormat, InputItem, Items } from "./items.ts";
 import { type LineReader, MAX_LINE_CHARACTERS } from "./lines.ts";
+import { radioLine } from "./radio-line.ts";
 import {
   hexDigits,
   isBase64,
@@ -65,7 +66,9 @@ export class TextReader implements LineReader {
       ? visible
       : visible.replace(COMMENT, "").trim();
     if (text === "" || this.joiner.isPadding(text)) return;
-    if (!this.readTimed(text, line) && !this.readRow(text, line)) this.readProse(text, line);
+    if (!this.readRadio(text, line) && !this.readTimed(text, line) && !this.readRow(text, line)) {
+      this.readProse(text, line);
+    }
     this.isPlainList = this.setting === "list" && this.joiner.waitingFor === undefined && !this.joiner.isPadding("0");
   }
 
@@ -113,6 +116,16 @@ export class TextReader implements LineReader {
     return this.dump.accept(text, line);
   }
 
+  private readRadio(text: string, line: number): boolean {
+    const found = radioLine(text);
+    if (!found || !this.allows(found.time === undefined ? "hex" : "timed")) return false;
+    if (found.radio instanceof SibauthError) {
+      this.startListLine();
+      this.items.refuse(line, found.radio);
+    } else this.addListLine(line, text, found.hex, found.time, found.radio);
+    return true;
+  }
+
   private readTimed(text: string, line: number): boolean {
     const [, time, rest] =
       this.allows("timed") && (TIMED_COLUMNS.exec(text) ?? UNIX_TIMED.exec(text) ?? TIMED.exec(text)) || [];
@@ -120,22 +133,31 @@ export class TextReader implements LineReader {
     const digits = hexDigits(rest);
     // Log lines and titles also start with a date.
     if (this.setting !== "list" && !looksLikeData(rest) && !(digits && parseTime(time) !== undefined)) return false;
+    this.addListLine(line, text, rest, time);
+    return true;
+  }
+
+  private startListLine(): void {
     this.joiner.flush();
     this.joiner.layout ??= "one-a-line";
     this.foundData("list");
-    const timeMs = parseTime(time);
+  }
+
+  /** `hex` is the end of `text`. */
+  private addListLine(line: number, text: string, hex: string, time?: string, radio?: InputItem["radio"]): void {
+    this.startListLine();
+    const timeMs = time === undefined ? undefined : parseTime(time), digits = hexDigits(hex);
     const error = digits === undefined
-      ? whyNotHex(" ".repeat(text.length - rest.length) + rest)
+      ? whyNotHex(" ".repeat(text.length - hex.length) + hex)
       : leftover("hex", digits);
-    if (timeMs === undefined) {
+    if (time !== undefined && timeMs === undefined) {
       this.items.malformed(
         line,
         "the line's time is not a valid RFC 3339 time",
         "write it as in 2030-01-31T12:00:00.160Z, with a zone",
       );
     } else if (error) this.items.refuse(line, error);
-    else this.items.add(line, Uint8Array.fromHex(digits!), timeMs);
-    return true;
+    else this.items.add(line, Uint8Array.fromHex(digits!), timeMs, radio);
   }
 
   private readRow(text: string, line: number): boolean {

@@ -20,3 +20,6 @@ export const bwp = sequence({
 export function setupRelease<T>(setup: Type<T>): Type<{ release?: null; setup?: T }> {
   return choice({ release: nullType, setup }) as Type<{ release?: null; setup?: T }>;
 }
+
+/** The largest PhysCellId and ARFCN-ValueNR. */
+export const MAX_PCI = 1007, MAX_ARFCN = 3279165;
