@@ -57,6 +57,7 @@ test: dist/sibauth $(PACKAGE)
 
 bench: build
 	dist/sibauth bench
+	$(DENO) run -A scripts/bench-c.ts
 	$(DENO) run -A scripts/bench-process.ts dist/sibauth
 	$(DENO) run -A scripts/bench-audit.ts dist/sibauth
 	$(DENO) run -A scripts/bench-network.ts dist/sibauth
