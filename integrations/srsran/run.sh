@@ -56,7 +56,8 @@ stop_signers() {
 trap 'stop_radios; stop_signers' EXIT
 trap 'exit 2' INT TERM
 
-count() { grep -ac -- "$1" "$2" 2>/dev/null || [[ -e $2 ]] || echo 0; }
+# Through cat, so that a file that is not there yet counts as empty.
+count() { cat "$2" 2>/dev/null | grep -ac -- "$1" || true; }
 has() { (($(count "$2" "$3") >= $1)); }
 
 # Waits until the command succeeds. It fails when time is up, or a process of ours has ended.
