@@ -19,9 +19,9 @@ CHECKSUMS := cd dist && $$(command -v sha256sum || echo shasum -a 256) sibauth* 
 export PATH := $(CURDIR)/$(DENO_HOME):$(PATH)
 export DENO_NO_UPDATE_CHECK := 1
 
-SOURCES := $(shell find . -name '.?*' -prune -o -path ./dist -prune -o -path ./node_modules -prune -o -path ./kernel -prune -o -name '*.ts' ! -name '*_test.ts' -print)
-TESTS := $(filter-out live/% node_modules/%,$(shell find * -name '*_test.ts'))
-BUILD_INPUTS := deno.json deno.lock Makefile bin/permissions scripts/build.sh scripts/launcher.sh
+SOURCES := $(shell find . -name '.?*' -prune -o -path ./dist -prune -o -path ./node_modules -prune -o -path ./schemes/group/kernel -prune -o -name '*.ts' ! -name '*_test.ts' -print)
+TESTS := $(filter-out dev/live/% node_modules/%,$(shell find * -name '*_test.ts'))
+BUILD_INPUTS := deno.json deno.lock Makefile bin/permissions dev/scripts/build.sh dev/scripts/launcher.sh
 
 # The verifier in C. See docs/c-verifier.md.
 CFLAGS ?= -O2
@@ -43,33 +43,33 @@ release: $(PACKAGE) $(call binaries,$(UNIX_TARGETS) $(if $(filter compiled,$(KIN
 	@$(CHECKSUMS)
 
 demo: build
-	@sh scripts/demo.sh dist/sibauth
+	@sh dev/scripts/demo.sh dist/sibauth
 
 test: dist/sibauth $(PACKAGE)
 	@$(CHECKSUMS)
 	$(DENO) fmt --check
 	$(DENO) lint
-	@echo $(DENO) check; $(DENO) check --quiet $(SOURCES) kernel/build.ts
+	@echo $(DENO) check; $(DENO) check --quiet $(SOURCES)
 	@SIBAUTH_BIN="$(CURDIR)/dist/sibauth" SIBAUTH_PACKAGE="$(CURDIR)/$(PACKAGE)" \
 		$(DENO) test -A --no-check --parallel $(TESTS)
 	@# These keep a cell on the air in real time, so they get the machine to themselves.
-	SIBAUTH_BIN="$(CURDIR)/dist/sibauth" $(DENO) test -A --no-check live
+	SIBAUTH_BIN="$(CURDIR)/dist/sibauth" $(DENO) test -A --no-check dev/live
 
 bench: build
 	dist/sibauth bench
-	$(DENO) run -A scripts/bench-c.ts
-	$(DENO) run -A scripts/bench-process.ts dist/sibauth
-	$(DENO) run -A scripts/bench-audit.ts dist/sibauth
-	$(DENO) run -A scripts/bench-network.ts dist/sibauth
-	$(DENO) run -A scripts/bench-sidecar.ts dist/sibauth $(NGINX)
+	$(DENO) run -A dev/scripts/bench-c.ts
+	$(DENO) run -A measure/runs/process.ts dist/sibauth
+	$(DENO) run -A measure/runs/audit.ts dist/sibauth
+	$(DENO) run -A measure/runs/network.ts dist/sibauth
+	$(DENO) run -A measure/runs/sidecar.ts dist/sibauth $(NGINX)
 
 SECONDS ?= 60
 fuzz: $(DENO)
-	$(DENO) run -A fuzz/run.ts $(SECONDS)
+	$(DENO) run -A dev/fuzz/run.ts $(SECONDS)
 
 # The result is committed, and a test holds it to its source.
 kernel: $(DENO)
-	$(DENO) run -A kernel/build.ts
+	$(DENO) run -A dev/scripts/kernel.ts
 
 c: dist/c/verify dist/c/libsibauth.a dist/c/sibauth_verify.h dist/c/sibauth_feed.h
 
@@ -81,13 +81,13 @@ clean:
 	rm -rf dist .tools/build
 
 dist/sibauth: $(SOURCES) $(BUILD_INPUTS) $(DENO) .tools/build/kind-$(KIND)
-	@sh scripts/build.sh $(DENO) $(ENTRY) $@ $(KIND)
+	@sh dev/scripts/build.sh $(DENO) $(ENTRY) $@ $(KIND)
 
 dist/sibauth-%: $(SOURCES) $(BUILD_INPUTS) $(DENO) .tools/build/kind-$(KIND)
-	@sh scripts/build.sh $(DENO) $(ENTRY) $@ $(KIND) $(*:.exe=)
+	@sh dev/scripts/build.sh $(DENO) $(ENTRY) $@ $(KIND) $(*:.exe=)
 
-$(PACKAGE): $(SOURCES) $(BUILD_INPUTS) $(DENO) package.json README.md $(wildcard bin/* docs/*.md wireshark/*.lua)
-	@$(DENO) run -A --no-check scripts/package.ts $@
+$(PACKAGE): $(SOURCES) $(BUILD_INPUTS) $(DENO) package.json README.md $(wildcard bin/* docs/*.md integrations/wireshark/*.lua)
+	@$(DENO) run -A --no-check dev/scripts/package.ts $@
 
 # Position-independent, so that the archive can go into a shared library.
 .tools/build/c/%.o: %.c $(C_HEADERS) Makefile
@@ -113,4 +113,4 @@ dist/c/sibauth_verify.h dist/c/sibauth_feed.h:
 	@mkdir -p $(@D) && rm -f $(@D)/kind-* && touch $@
 
 $(DENO):
-	@sh scripts/install-deno.sh $(DENO_VERSION) $@
+	@sh dev/scripts/install-deno.sh $(DENO_VERSION) $@

@@ -24,9 +24,9 @@ export { type InputFormat, type InputItem, readMessages } from "./rrc/input.ts";
 export { MAX_MESSAGE_BYTES, type Message, parseMessage, withExtension, withoutExtension } from "./rrc/message.ts";
 
 // Keys
-export { readTrust, readTrustAnchor } from "./network/anchor.ts";
-export { Cell, type CellOptions } from "./network/cell.ts";
-export { createAmf, createCell, createLab, createRoot } from "./network/keygen.ts";
+export { readTrust, readTrustAnchor } from "./phone/anchor.ts";
+export { Cell, type CellOptions } from "./network/lab/cell.ts";
+export { createAmf, createCell, createLab, createRoot } from "./network/issuer/keygen.ts";
 export { ephemeralNetwork } from "./plugins/ephemeral.ts";
 
 // Signing and verifying
@@ -35,23 +35,23 @@ export type { Radio } from "./broadcast/radio.ts";
 export type { TrustAnchor } from "./broadcast/trust.ts";
 export type { Reception, Verdict, VerdictName } from "./broadcast/verdict.ts";
 export { sign, type SigningKey, type SignOptions, type Transmission } from "./plugins/signer.ts";
-export { Verifier, type VerifierOptions } from "./plugins/verifier.ts";
+export { Verifier, type VerifierOptions } from "./phone/verifier.ts";
 
 // Fail-stop
-export { type Drill, forgeryDrill } from "./network/forgery/drill.ts";
+export { type Drill, forgeryDrill } from "./network/lab/drill.ts";
 export { checkProof, type Conviction, type Proof } from "./network/forgery/proof.ts";
 export { type Inquiry, proveForgery } from "./network/forgery/prove.ts";
 export type { Suspect } from "./network/forgery/suspect.ts";
-export { halt, revoke } from "./network/halting.ts";
-export { type Notice, Notices, readNotices } from "./network/notices.ts";
-export { Parent } from "./network/parent.ts";
+export { halt, revoke } from "./network/issuer/revocation.ts";
+export { type Notice, Notices, readNotices } from "./phone/notices.ts";
+export { Parent } from "./network/issuer/parent.ts";
 
 // The phone and the gNB
-export { Monitor } from "./network/monitor/monitor.ts";
-export { broadcast, type FeedClientOptions, type Period } from "./network/service/feed-client.ts";
+export { Monitor } from "./phone/monitor.ts";
+export { broadcast, type FeedClientOptions, type Period } from "./network/feed/client.ts";
 
 // Schemes
 export type * from "./plugins/contract.ts";
-export { checkScheme } from "./plugins/conformance.ts";
+export { checkScheme } from "./measure/conformance.ts";
 export type { Plugin, PluginLibrary } from "./plugins/library.ts";
 export { SchemeRegistry } from "./plugins/registry.ts";

@@ -1,4 +1,4 @@
-/** The directory that an installed sibauth runs code from. scripts/launcher.sh keeps the same one by the same rules. */
+/** The directory that an installed sibauth runs code from. dev/scripts/launcher.sh keeps the same one by the same rules. */
 const { createHash } = require("node:crypto");
 const fs = require("node:fs");
 const { dirname, isAbsolute, join } = require("node:path");

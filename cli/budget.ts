@@ -4,7 +4,7 @@ import { bytesWithExtension } from "../broadcast/fragments.ts";
 import * as radio from "../broadcast/grants.ts";
 import { headerBytes } from "../broadcast/header.ts";
 import { rootKey } from "../plugins/issuing.ts";
-import type { Encoding } from "../plugins/measure.ts";
+import type { Encoding } from "../measure/encoding.ts";
 import { SchemeRegistry } from "../plugins/registry.ts";
 import { MAX_MESSAGE_BYTES, type Message } from "../rrc/message.ts";
 import { integer } from "./flags.ts";

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { Shell } from "../testing/shell.ts";
+import { Shell } from "../dev/testing/shell.ts";
 
 Deno.test("encode, sign and compare say which grants carry the signed SIB1", async () => {
   using shell = await Shell.withKeys();

@@ -2,10 +2,10 @@
 import { cellOf, describeHolder, pathId } from "../broadcast/identity.ts";
 import type { TrustAnchor } from "../broadcast/trust.ts";
 import { SibauthError } from "../errors.ts";
-import { formatDocument, parseDocument } from "../network/document.ts";
-import { readText, textWithin } from "../network/files.ts";
+import { formatDocument, parseDocument } from "../documents.ts";
+import { readText, textWithin } from "../platform/files.ts";
 import { checkProof, type Conviction, MAX_PROOF_BYTES, PROOF } from "../network/forgery/proof.ts";
-import { describeNotice, NOTICE, type Notice } from "../network/notices.ts";
+import { describeNotice, NOTICE, type Notice } from "../phone/notices.ts";
 import type { SchemeRegistry } from "../plugins/registry.ts";
 import { formatNci } from "../rrc/message.ts";
 import { formatTime } from "../rrc/time.ts";

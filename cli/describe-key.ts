@@ -1,7 +1,7 @@
 import { sha256 } from "@noble/hashes/sha2.js";
 import { describeCells, formatAmfId, pathId } from "../broadcast/identity.ts";
 import type { TrustAnchor } from "../broadcast/trust.ts";
-import { identityOf, type KeyRecord, publicKeyOf, roleOf } from "../network/key-directory.ts";
+import { identityOf, type KeyRecord, publicKeyOf, roleOf } from "../network/keys/directory.ts";
 import { formatNci } from "../rrc/message.ts";
 import { formatTime } from "../rrc/time.ts";
 import { transcript } from "../schemes/bytes.ts";

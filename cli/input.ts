@@ -1,7 +1,7 @@
 import type { CellName } from "../broadcast/identity.ts";
 import { cellNames, parseSib1 } from "../broadcast/trust.ts";
 import { SibauthError } from "../errors.ts";
-import { storageError } from "../network/files.ts";
+import { storageError } from "../platform/files.ts";
 import { type CaptureTally, type InputItem, readMessages } from "../rrc/input.ts";
 import { startsAsSib1 } from "../rrc/layout.ts";
 import { type Message, parseMessage } from "../rrc/message.ts";

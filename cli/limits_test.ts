@@ -1,4 +1,4 @@
-import { Shell } from "../testing/shell.ts";
+import { Shell } from "../dev/testing/shell.ts";
 
 Deno.test("input past a limit is refused by name, and endless input is not read to its end", async () => {
   using shell = await Shell.withKeys("--audit ml-dsa");

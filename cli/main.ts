@@ -1,6 +1,6 @@
 import { Command, CommanderError } from "commander";
 import manifest from "../deno.json" with { type: "json" };
-import { operator } from "../network/secrets.ts";
+import { operator } from "../platform/secrets.ts";
 import { SchemeRegistry } from "../plugins/registry.ts";
 import { type Context, EXIT } from "./context.ts";
 import { Output, report, reportError } from "./output.ts";
@@ -22,14 +22,14 @@ const COMMANDS: Record<string, () => Promise<Definition>> = {
   forgery: () => import("./commands/forgery.ts"),
   halt: () => import("./commands/halt.ts"),
   revoke: () => import("./commands/revoke.ts"),
-  audit: () => import("./commands/audit.ts"),
+  audit: () => import("./commands/audit/command.ts"),
   authority: () => import("./commands/authority.ts"),
   station: () => import("./commands/station.ts"),
   gnb: () => import("./commands/gnb.ts"),
-  monitor: () => import("./commands/monitor.ts"),
+  monitor: () => import("./commands/monitor/command.ts"),
   vouch: () => import("./commands/vouch.ts"),
-  demo: () => import("./commands/demo.ts"),
-  sidecar: () => import("./commands/sidecar.ts"),
+  demo: () => import("./commands/demo/command.ts"),
+  sidecar: () => import("./commands/sidecar/command.ts"),
   compare: () => import("./commands/compare.ts"),
   bench: () => import("./commands/bench.ts"),
   export: () => import("./commands/export.ts"),

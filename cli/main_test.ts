@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { Shell } from "../testing/shell.ts";
+import { Shell } from "../dev/testing/shell.ts";
 
 const SIGN = "sibauth sign --key keys/cell";
 

@@ -1,5 +1,5 @@
 import { SibauthError } from "../errors.ts";
-import { AtomicFile, storageError, writeAll } from "../network/files.ts";
+import { AtomicFile, storageError, writeAll } from "../platform/files.ts";
 import { EXIT, type ExitCode } from "./context.ts";
 
 const FLUSH_CHARACTERS = 1 << 16;

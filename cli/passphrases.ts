@@ -1,8 +1,8 @@
 /** Asks for passphrases. They never stand on a command line, where other users could read them. */
 import type { Command } from "commander";
 import { SibauthError } from "../errors.ts";
-import { writeAll } from "../network/files.ts";
-import { readPassphrase } from "../network/secrets.ts";
+import { writeAll } from "../platform/files.ts";
+import { readPassphrase } from "../platform/secrets.ts";
 import { printable } from "./output.ts";
 
 export interface PassphraseFlags {

@@ -1,5 +1,5 @@
 import { SibauthError } from "../errors.ts";
-import { exists, inside } from "../network/files.ts";
+import { exists, inside } from "../platform/files.ts";
 import {
   identityOf,
   KEY_FILE,
@@ -7,7 +7,7 @@ import {
   type KeyRecord,
   readKeyRecord,
   roleOf,
-} from "../network/key-directory.ts";
+} from "../network/keys/directory.ts";
 import { formatTime } from "../rrc/time.ts";
 import { shellWord } from "./output.ts";
 

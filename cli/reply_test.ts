@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { createInterface } from "node:readline";
 import { Readable } from "node:stream";
-import { Shell } from "../testing/shell.ts";
+import { Shell } from "../dev/testing/shell.ts";
 
 /** Sends each line only once the one before has been answered, as a phone does. */
 async function converse(shell, flags, lines) {

@@ -1,7 +1,7 @@
 /** What the commands that run until they are stopped have in common. */
 import { InvalidArgumentError, Option } from "commander";
-import { type Address, formatAddress, parseAddress } from "../network/link/address.ts";
-import { operator } from "../network/secrets.ts";
+import { type Address, formatAddress, parseAddress } from "../platform/address.ts";
+import { operator } from "../platform/secrets.ts";
 import { formatTime } from "../rrc/time.ts";
 import { report } from "./output.ts";
 

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
-import { hasPostgres, PASSWORD, Postgres } from "../testing/postgres.ts";
-import { Shell } from "../testing/shell.ts";
+import { hasPostgres, PASSWORD, Postgres } from "../dev/testing/postgres.ts";
+import { Shell } from "../dev/testing/shell.ts";
 
 const batches = (server) =>
   server.sql("SELECT key, first, count, receipt FROM sibauth.batches ORDER BY first").split("\n");

@@ -4,7 +4,7 @@ import { DEFAULT_MAX_WINDOW_MS, DEFAULT_TOLERANCE_MS } from "../broadcast/freshn
 import type { CellName } from "../broadcast/identity.ts";
 import type { Radio } from "../broadcast/radio.ts";
 import type { Verdict } from "../broadcast/verdict.ts";
-import type { Verifier } from "../plugins/verifier.ts";
+import type { Verifier } from "../phone/verifier.ts";
 import type { InputItem } from "../rrc/input.ts";
 import * as flag from "./flags.ts";
 import type { Heard } from "./verdicts.ts";

@@ -1,5 +1,5 @@
 import { readdirSync } from "node:fs";
-import { Shell } from "../testing/shell.ts";
+import { Shell } from "../dev/testing/shell.ts";
 
 // A page's `sh` blocks that start with a sibauth command run in order, in one directory.
 for (const name of readdirSync(import.meta.dirname).filter((name) => name.endsWith(".md"))) {

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { WINDOWS_MS } from "../broadcast/freshness.ts";
 import { cellNames, parseSib1 } from "../broadcast/trust.ts";
 import { ephemeralNetwork } from "../plugins/ephemeral.ts";
-import { measureEncoding } from "../plugins/measure.ts";
+import { measureEncoding } from "../measure/encoding.ts";
 import { SchemeRegistry } from "../plugins/registry.ts";
 import { exampleSib1 } from "../rrc/example.ts";
 

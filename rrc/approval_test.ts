@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
-import { corpus } from "../testing/corpus.ts";
-import { dissect, hasTshark } from "../testing/tshark.ts";
+import { corpus } from "../dev/testing/corpus.ts";
+import { dissect, hasTshark } from "../dev/testing/tshark.ts";
 import { approvalForm, isWarning, statedTimeMs } from "./approval.ts";
 import { flipBit } from "./bits.ts";
 import { encodeSi, labSibs } from "./example-si.ts";

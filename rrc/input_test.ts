@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
-import { corpus } from "../testing/corpus.ts";
+import { corpus } from "../dev/testing/corpus.ts";
 import { encodeSib1, EXAMPLE_SIBS, exampleSi, exampleSib1, labSib1 } from "./example.ts";
 import { type InputItem, type InputOptions, readMessages } from "./input.ts";
 import { buildSib9, parseMessage, withExtension } from "./message.ts";

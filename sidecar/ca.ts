@@ -1,6 +1,6 @@
 /** A certificate authority for the core's functions. It needs no OpenSSL. */
 import { SibauthError } from "../errors.ts";
-import { createEntries, exists, inside, makeDirectory, readText, SECRET_MODE, writeNew } from "../network/files.ts";
+import { createEntries, exists, inside, makeDirectory, readText, SECRET_MODE, writeNew } from "../platform/files.ts";
 import { equal, type Random } from "../schemes/bytes.ts";
 import { ecdsa } from "../schemes/chains/ecdsa.ts";
 import { eddsa } from "../schemes/chains/eddsa.ts";

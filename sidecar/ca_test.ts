@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { fromPem } from "../schemes/x509/pem.ts";
 import { readCertificate } from "../schemes/x509/read-certificate.ts";
-import { hasOpenssl35, openssl } from "../testing/openssl.ts";
+import { hasOpenssl35, openssl } from "../dev/testing/openssl.ts";
 import { CA_ALGORITHMS, createPki } from "./ca.ts";
 import { formatName, parseName } from "./names.ts";
 

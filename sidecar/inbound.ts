@@ -1,6 +1,6 @@
 import { isIP } from "node:net";
 import { SibauthError } from "../errors.ts";
-import type { Address } from "../network/link/address.ts";
+import type { Address } from "../platform/address.ts";
 import { Relay } from "./relay.ts";
 import { connectTo, Sidecar, type SidecarOptions } from "./sidecar.ts";
 import { TlsConnection } from "./tls/connection.ts";

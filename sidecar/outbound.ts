@@ -1,5 +1,5 @@
 import { SibauthError } from "../errors.ts";
-import type { Address } from "../network/link/address.ts";
+import type { Address } from "../platform/address.ts";
 import { Relay } from "./relay.ts";
 import { type Route, Router } from "./routing/router.ts";
 import { connectTo, DEFAULTS, Sidecar, type SidecarOptions } from "./sidecar.ts";

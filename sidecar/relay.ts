@@ -1,6 +1,6 @@
 /** Carries one connection's bytes both ways, unchanged, and no faster than they are taken. */
-import { closeQuietly, type Stream, writeFully } from "../network/link/stream.ts";
-import { type Farewell, farewellFor } from "./farewell.ts";
+import { closeQuietly, type Stream, writeFully } from "../platform/stream.ts";
+import { type Farewell, farewellFor } from "./graceful-close.ts";
 import { CHUNK_BYTES } from "./stream.ts";
 
 /** How long a draining connection must have been idle, so that a busy client is asked to go rather than cut. */

@@ -1,4 +1,4 @@
-import type { Stream } from "../network/link/stream.ts";
+import type { Stream } from "../platform/stream.ts";
 
 /** The largest record of TLS. */
 export const CHUNK_BYTES = 16_384;

@@ -1,4 +1,4 @@
-import { closeQuietly, type Stream } from "../network/link/stream.ts";
+import { closeQuietly, type Stream } from "../platform/stream.ts";
 import { readSome, startingWith } from "./stream.ts";
 
 /** A spare is replaced before a firewall, or the peer, would forget it. */

@@ -2,11 +2,11 @@ import { type Command, Option } from "commander";
 import { cellOf, describeCells } from "../../broadcast/identity.ts";
 import { cellNames, parseSib1 } from "../../broadcast/trust.ts";
 import { SibauthError } from "../../errors.ts";
-import { readDocument } from "../../network/document.ts";
-import type { Address } from "../../network/link/address.ts";
-import type { Parent } from "../../network/parent.ts";
-import { Authority, openAmf } from "../../network/service/authority.ts";
-import { latestTerm, listTerms } from "../../network/service/dealing.ts";
+import { readDocument } from "../../documents.ts";
+import type { Address } from "../../platform/address.ts";
+import type { Parent } from "../../network/issuer/parent.ts";
+import { Authority, openAmf } from "../../network/authority/service.ts";
+import { latestTerm, listTerms } from "../../network/authority/dealing.ts";
 import {
   addCell,
   cellPlans,
@@ -14,8 +14,8 @@ import {
   enrolledStations,
   removeCell,
   removeStation,
-} from "../../network/service/enrolment.ts";
-import { CARD, stationId } from "../../network/service/protocol.ts";
+} from "../../network/authority/enrolment.ts";
+import { CARD, stationId } from "../../network/link/protocol.ts";
 import { QUORUM_NAMES, type QuorumName } from "../../schemes/quorum/quorum.ts";
 import { formatTime } from "../../rrc/time.ts";
 import type { Context } from "../context.ts";

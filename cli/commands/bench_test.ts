@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { Shell } from "../../testing/shell.ts";
+import { Shell } from "../../dev/testing/shell.ts";
 
 Deno.test("bench reports each figure beside the unit and the portable path", async () => {
   using shell = new Shell();

@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { parseSib1 } from "../../broadcast/trust.ts";
-import { compareScheme } from "../../plugins/compare/compare.ts";
+import { compareScheme } from "../../measure/compare/compare.ts";
 import { exampleSib1 } from "../../rrc/example.ts";
 import { type BudgetFlags, grantsOf, limitOf, withBudget } from "../budget.ts";
 import type { Context } from "../context.ts";

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { Shell } from "../../testing/shell.ts";
+import { Shell } from "../../dev/testing/shell.ts";
 import { csv } from "../report/csv.ts";
 import { Page } from "../report/page.ts";
 

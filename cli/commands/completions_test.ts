@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { hasProgram, Shell } from "../../testing/shell.ts";
+import { hasProgram, Shell } from "../../dev/testing/shell.ts";
 
 /** What is typed after `sibauth `, and what the tabs make of it. */
 const LINES = [

@@ -1,10 +1,10 @@
 import { type Command, Option } from "commander";
 import { binaryAnchor, haltedKeyId } from "../../broadcast/device-formats.ts";
 import { SibauthError } from "../../errors.ts";
-import { exportPkcs8, exportSpki, exportX509 } from "../../network/export.ts";
-import { exists, SECRET_MODE, writeNew } from "../../network/files.ts";
-import { openKeyDirectory } from "../../network/key-directory.ts";
-import { noticesAtHand } from "../../network/notices.ts";
+import { exportPkcs8, exportSpki, exportX509 } from "../../network/keys/export.ts";
+import { exists, SECRET_MODE, writeNew } from "../../platform/files.ts";
+import { openKeyDirectory } from "../../network/keys/directory.ts";
+import { noticesAtHand } from "../../phone/notices.ts";
 import type { Context } from "../context.ts";
 import { atOption, examples, noticesOption } from "../flags.ts";
 import { Output } from "../output.ts";

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
-import { hasOpenssl35 } from "../../testing/openssl.ts";
-import { Shell } from "../../testing/shell.ts";
+import { hasOpenssl35 } from "../../dev/testing/openssl.ts";
+import { Shell } from "../../dev/testing/shell.ts";
 
 const ALGORITHMS = { "ecdsa-cert": "EC -pkeyopt ec_paramgen_curve:P-256", "ml-dsa": "ML-DSA-44" };
 

@@ -1,11 +1,11 @@
 import type { Command } from "commander";
 import { SibauthError } from "../../errors.ts";
-import { ANCHOR, ANCHOR_FILE, readTrustAnchor } from "../../network/anchor.ts";
-import { formatOfFile, LOCKED_FORMAT, readDocument } from "../../network/document.ts";
-import { attempt, exists, inside } from "../../network/files.ts";
+import { ANCHOR, ANCHOR_FILE, readTrustAnchor } from "../../phone/anchor.ts";
+import { formatOfFile, LOCKED_FORMAT, readDocument } from "../../documents.ts";
+import { attempt, exists, inside } from "../../platform/files.ts";
 import { PROOF } from "../../network/forgery/proof.ts";
-import { KEY, KEY_FILE, readKeyRecord, SECRET } from "../../network/key-directory.ts";
-import { NOTICE } from "../../network/notices.ts";
+import { KEY, KEY_FILE, readKeyRecord, SECRET } from "../../network/keys/directory.ts";
+import { NOTICE } from "../../phone/notices.ts";
 import { parseMessage } from "../../rrc/message.ts";
 import { formatTime } from "../../rrc/time.ts";
 import type { Context } from "../context.ts";

@@ -2,10 +2,10 @@ import { Argument, type Command, InvalidArgumentError, Option } from "commander"
 import type { CellName } from "../../broadcast/identity.ts";
 import { cellNames, parseSib1 } from "../../broadcast/trust.ts";
 import { SibauthError } from "../../errors.ts";
-import { ANCHOR_FILE } from "../../network/anchor.ts";
-import { inside } from "../../network/files.ts";
-import { identityOf, publicKeyOf, readKeyRecord, roleOf } from "../../network/key-directory.ts";
-import { createAmf, createCell, createLab, createRoot } from "../../network/keygen.ts";
+import { ANCHOR_FILE } from "../../phone/anchor.ts";
+import { inside } from "../../platform/files.ts";
+import { identityOf, publicKeyOf, readKeyRecord, roleOf } from "../../network/keys/directory.ts";
+import { createAmf, createCell, createLab, createRoot } from "../../network/issuer/keygen.ts";
 import type { Sharing } from "../../plugins/contract.ts";
 import { DEFAULT_SCHEME } from "../../plugins/registry.ts";
 import { QUORUM_NAMES, type QuorumName } from "../../schemes/quorum/quorum.ts";

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { Shell } from "../../testing/shell.ts";
+import { Shell } from "../../dev/testing/shell.ts";
 
 Deno.test("a lab keeps its secrets private, shows none, and is never overwritten", async () => {
   using shell = await Shell.withKeys();

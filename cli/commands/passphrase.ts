@@ -1,5 +1,5 @@
 import { type Command, Option } from "commander";
-import { setPassphrase } from "../../network/key-directory.ts";
+import { setPassphrase } from "../../network/keys/directory.ts";
 import * as flag from "../flags.ts";
 import { newPassphrase, type PassphraseFlags, withPassphraseFile } from "../passphrases.ts";
 

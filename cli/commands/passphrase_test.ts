@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { hasProgram, Shell } from "../../testing/shell.ts";
+import { hasProgram, Shell } from "../../dev/testing/shell.ts";
 
 const RENEW = "sibauth keygen cell --parent keys/amf --like keys/cell --out";
 

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { checkScheme } from "../../plugins/conformance.ts";
+import { checkScheme } from "../../measure/conformance.ts";
 import { loadPlugin } from "../../plugins/loader.ts";
 import { conclude, type Context, EXIT } from "../context.ts";
 import { atOption, type CommonFlags, examples, jsonOption } from "../flags.ts";

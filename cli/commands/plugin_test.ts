@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { PROJECT, Shell } from "../../testing/shell.ts";
+import { PROJECT, Shell } from "../../dev/testing/shell.ts";
 
 const example = Deno.readTextFileSync(`${PROJECT}examples/one-certificate.ts`);
 

@@ -5,7 +5,7 @@ import { type CellName, cellOf, describeCells, sameCells } from "../../broadcast
 import type { Radio } from "../../broadcast/radio.ts";
 import { Recent } from "../../broadcast/recent.ts";
 import { SibauthError } from "../../errors.ts";
-import { Cell } from "../../network/cell.ts";
+import { Cell } from "../../network/lab/cell.ts";
 import { MAX_STATIONS } from "../../plugins/issuing.ts";
 import { sign, sizeOf, type Transmission } from "../../plugins/signer.ts";
 import { type Message, parseMessage } from "../../rrc/message.ts";

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
-import { corpus } from "../../testing/corpus.ts";
-import { Shell } from "../../testing/shell.ts";
-import { dissect, hasTshark } from "../../testing/tshark.ts";
+import { corpus } from "../../dev/testing/corpus.ts";
+import { Shell } from "../../dev/testing/shell.ts";
+import { dissect, hasTshark } from "../../dev/testing/tshark.ts";
 
 const SIGN = "sibauth sign --key keys/cell";
 const VERIFY = "sibauth verify --trust keys/root.pub --json";

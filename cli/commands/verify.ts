@@ -1,8 +1,8 @@
 import type { Command } from "commander";
 import { STANDING, type Verdict, type VerdictName } from "../../broadcast/verdict.ts";
 import { SibauthError } from "../../errors.ts";
-import { readTrust } from "../../network/anchor.ts";
-import { Verifier } from "../../plugins/verifier.ts";
+import { readTrust } from "../../phone/anchor.ts";
+import { Verifier } from "../../phone/verifier.ts";
 import { conclude, type Context, EXIT } from "../context.ts";
 import * as flag from "../flags.ts";
 import { placeOf, readCells, readInput } from "../input.ts";
@@ -40,7 +40,7 @@ async function run(file: string | undefined, flags: Flags, context: Context): Pr
     anchors,
     schemes: context.schemes,
     // Loaded only when needed, as it brings ML-DSA with it.
-    notices: flags.notices && await (await import("../../network/notices.ts")).readNotices(anchors, flags.notices),
+    notices: flags.notices && await (await import("../../phone/notices.ts")).readNotices(anchors, flags.notices),
     toleranceMs: flags.tolerance,
     maxWindowMs: flags.maxWindow,
     requireRadio: flags.requireRadio,

@@ -1,8 +1,8 @@
 import type { Command } from "commander";
-import { readTrustAnchor } from "../../network/anchor.ts";
-import { formatDocument } from "../../network/document.ts";
-import { openHolder, openKeyDirectory } from "../../network/key-directory.ts";
-import { refuseUnlessRoot, vouch, VOUCHER } from "../../network/roaming.ts";
+import { readTrustAnchor } from "../../phone/anchor.ts";
+import { formatDocument } from "../../documents.ts";
+import { openHolder, openKeyDirectory } from "../../network/keys/directory.ts";
+import { refuseUnlessRoot, vouch, VOUCHER } from "../../phone/vouchers.ts";
 import { formatTime } from "../../rrc/time.ts";
 import type { Context } from "../context.ts";
 import * as flag from "../flags.ts";

@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
-import { formatDocument, readDocument } from "../../network/document.ts";
+import { formatDocument, readDocument } from "../../documents.ts";
 import { SchemeRegistry } from "../../plugins/registry.ts";
-import { openHolder, openKeyDirectory } from "../../network/key-directory.ts";
-import { VOUCHER, voucherStatement } from "../../network/roaming.ts";
+import { openHolder, openKeyDirectory } from "../../network/keys/directory.ts";
+import { VOUCHER, voucherStatement } from "../../phone/vouchers.ts";
 import { exampleSib1 } from "../../rrc/example.ts";
-import { Shell } from "../../testing/shell.ts";
+import { Shell } from "../../dev/testing/shell.ts";
 
 const AT = "--at 2030-01-15T09:30:00Z";
 const VOUCH = `sibauth vouch --key home/root ${AT}`;

@@ -1,5 +1,5 @@
 import * as Plot from "@observablehq/plot";
-import type { Comparison } from "../../plugins/compare/compare.ts";
+import type { Comparison } from "../../measure/compare/compare.ts";
 import type { Sib1 } from "../../rrc/message.ts";
 import { comparisonNotes, comparisonRows, type Setting } from "./comparison.ts";
 import { Page } from "./page.ts";

@@ -1,6 +1,6 @@
 /** The comparison as rows, for people and for spreadsheets. */
-import type { Comparison } from "../../plugins/compare/compare.ts";
-import type { Delay } from "../../plugins/compare/simulation.ts";
+import type { Comparison } from "../../measure/compare/compare.ts";
+import type { Delay } from "../../measure/compare/simulation.ts";
 import { describeGrant, type Grants } from "../budget.ts";
 import { properties } from "../properties.ts";
 import { csv } from "./csv.ts";

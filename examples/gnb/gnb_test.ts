@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { createServer } from "node:net";
 import { createInterface } from "node:readline";
-import { buildGnb, hasGcc } from "../../testing/gnb.ts";
-import { Shell } from "../../testing/shell.ts";
+import { buildGnb, hasGcc } from "../../dev/testing/gnb.ts";
+import { Shell } from "../../dev/testing/shell.ts";
 
 const test = (name, fn) => Deno.test({ name, ignore: !hasGcc, fn });
 

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
-import { buildLibrary, hasSodium, sanitizers, SOURCES as VERIFIER } from "../../testing/c-verifier.ts";
-import { PROJECT, Shell } from "../../testing/shell.ts";
+import { buildLibrary, hasSodium, sanitizers, SOURCES as VERIFIER } from "../../dev/testing/c-verifier.ts";
+import { PROJECT, Shell } from "../../dev/testing/shell.ts";
 
 const HERE = `${PROJECT}integrations/srsran`, FEED = `${PROJECT}examples/gnb`;
 

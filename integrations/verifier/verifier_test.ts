@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
 import { binaryAnchor } from "../../broadcast/device-formats.ts";
 import vectors from "../../fixtures/vectors.json" with { type: "json" };
-import { mutateBytes, pick } from "../../fuzz/mutate.ts";
+import { mutateBytes, pick } from "../../dev/fuzz/mutate.ts";
 import {
   ephemeralNetwork,
   exampleSi,
@@ -19,9 +19,9 @@ import { encodeSib1 } from "../../rrc/example.ts";
 import { encodeSi } from "../../rrc/example-si.ts";
 import { readLayout } from "../../rrc/layout.ts";
 import { sib1, systemInformationIes } from "../../rrc/schema/bcch.ts";
-import { buildLibrary, buildProgram, hasSodium, sanitizers, SOURCES } from "../../testing/c-verifier.ts";
-import { corpus } from "../../testing/corpus.ts";
-import { Shell } from "../../testing/shell.ts";
+import { buildLibrary, buildProgram, hasSodium, sanitizers, SOURCES } from "../../dev/testing/c-verifier.ts";
+import { corpus } from "../../dev/testing/corpus.ts";
+import { Shell } from "../../dev/testing/shell.ts";
 import { schemaSource } from "./build-schema.ts";
 
 const SCHEMES = ["borg", "centralized-borg", "schnorr-hibs"];

@@ -4,9 +4,9 @@ import { type KeyPath, pathId } from "../../broadcast/identity.ts";
 import type { TrustAnchor } from "../../broadcast/trust.ts";
 import { SibauthError } from "../../errors.ts";
 import { equal } from "../../schemes/bytes.ts";
-import { type Lineage, lineage } from "../certificates.ts";
-import { parseDocument, toJson } from "../document.ts";
-import type { Registry } from "../registry.ts";
+import { type Lineage, lineage } from "../../phone/certificates.ts";
+import { parseDocument, toJson } from "../../documents.ts";
+import type { Registry } from "../issuer/registry.ts";
 import {
   checkCountersignature,
   CHECKPOINT,
@@ -22,7 +22,7 @@ import {
 } from "./checkpoint.ts";
 import type { EntryLine } from "./entry.ts";
 import { LogFault } from "./fault.ts";
-import { readLines } from "./lines.ts";
+import { readLines } from "../../platform/lines.ts";
 import { checkSegment, entriesOf, MAX_SEGMENT_BYTES } from "./segment.ts";
 
 export const ARCHIVE_FORMAT = "sibauth-audit-archive";

@@ -15,8 +15,8 @@ import {
   lineage,
   signedBy,
   statement,
-} from "../certificates.ts";
-import { bytes, type Format, integer } from "../document.ts";
+} from "../../phone/certificates.ts";
+import { bytes, type Format, integer } from "../../documents.ts";
 import { digest, sha256, station, time } from "./entry.ts";
 import { LogFault } from "./fault.ts";
 

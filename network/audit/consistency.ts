@@ -2,8 +2,8 @@
 import * as v from "valibot";
 import type { TrustAnchor } from "../../broadcast/trust.ts";
 import { consistencyRanges, verifyConsistency } from "../../schemes/merkle.ts";
-import { lineage } from "../certificates.ts";
-import type { Format } from "../document.ts";
+import { lineage } from "../../phone/certificates.ts";
+import type { Format } from "../../documents.ts";
 import { readArchive } from "./archive.ts";
 import { type Checkpoint, checkpoint, checkSignatures, type KnownCheckpoint, trustedLog } from "./checkpoint.ts";
 import { digest } from "./entry.ts";

@@ -1,5 +1,5 @@
-import { Shell } from "../../testing/shell.ts";
-import { formatDocument, readDocument } from "../document.ts";
+import { Shell } from "../../dev/testing/shell.ts";
+import { formatDocument, readDocument } from "../../documents.ts";
 import { CONSISTENCY_PROOF } from "./consistency.ts";
 
 Deno.test("a consistency proof links two sealed checkpoints, and no altered one does", async () => {

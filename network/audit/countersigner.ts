@@ -3,9 +3,9 @@ import * as v from "valibot";
 import { pathId } from "../../broadcast/identity.ts";
 import { SibauthError } from "../../errors.ts";
 import type { Quorum } from "../../schemes/quorum/quorum.ts";
-import { isCertified, type Lineage, lineage } from "../certificates.ts";
-import { formatDocument, parseDocument } from "../document.ts";
-import type { Parent } from "../parent.ts";
+import { isCertified, type Lineage, lineage } from "../../phone/certificates.ts";
+import { formatDocument, parseDocument } from "../../documents.ts";
+import type { Parent } from "../issuer/parent.ts";
 import {
   CHECKPOINT,
   type Checkpoint,

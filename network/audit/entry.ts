@@ -4,9 +4,9 @@ import * as v from "valibot";
 import { MAX_STATIONS } from "../../plugins/issuing.ts";
 import { transcript } from "../../schemes/bytes.ts";
 import { leafHash } from "../../schemes/merkle.ts";
-import { SLOT_LIMIT } from "../batch.ts";
-import { bytes, integer } from "../document.ts";
-import { type LogRecord, MAX_RECORD_FIELD_BYTES } from "../station-store.ts";
+import { SLOT_LIMIT } from "../slots/batch.ts";
+import { bytes, integer } from "../../documents.ts";
+import { type LogRecord, MAX_RECORD_FIELD_BYTES } from "../slots/store.ts";
 
 /** A record, with the stations that attest it in one checkpoint. Records that disagree are separate entries. */
 export interface Entry extends LogRecord {

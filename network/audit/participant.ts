@@ -3,9 +3,9 @@ import * as v from "valibot";
 import { SibauthError } from "../../errors.ts";
 import { systemRandom } from "../../plugins/random.ts";
 import type { Member, Quorum } from "../../schemes/quorum/quorum.ts";
-import { bytes } from "../document.ts";
-import type { Holder } from "../key-directory.ts";
-import type { StationStore } from "../station-store.ts";
+import { bytes } from "../../documents.ts";
+import type { Holder } from "../keys/directory.ts";
+import type { StationStore } from "../slots/store.ts";
 import {
   attestation,
   attestationStatement,

@@ -4,9 +4,9 @@ import * as v from "valibot";
 import { equal } from "../../schemes/bytes.ts";
 import { Frontier } from "../../schemes/merkle.ts";
 import type { Quorum } from "../../schemes/quorum/quorum.ts";
-import { signedBy } from "../certificates.ts";
-import { toJson } from "../document.ts";
-import type { LogRecord } from "../station-store.ts";
+import { signedBy } from "../../phone/certificates.ts";
+import { toJson } from "../../documents.ts";
+import type { LogRecord } from "../slots/store.ts";
 import {
   advance,
   type Attestation,

@@ -4,9 +4,9 @@ import { SibauthError } from "../../errors.ts";
 import { SchemeRegistry } from "../../plugins/registry.ts";
 import { equal } from "../../schemes/bytes.ts";
 import { inclusionProof } from "../../schemes/merkle.ts";
-import { batchLeaves, commitmentsAt } from "../batch.ts";
-import { openStation } from "../cell.ts";
-import { exists, inside } from "../files.ts";
+import { batchLeaves, commitmentsAt } from "../slots/batch.ts";
+import { openStation } from "../lab/cell.ts";
+import { exists, inside } from "../../platform/files.ts";
 import {
   KEY_FILE,
   type KeyDirectory,
@@ -15,9 +15,9 @@ import {
   roleOf,
   SECRET_FILE,
   stationDirectory,
-} from "../key-directory.ts";
-import { Parent } from "../parent.ts";
-import type { Station } from "../station.ts";
+} from "../keys/directory.ts";
+import { Parent } from "../issuer/parent.ts";
+import type { Station } from "../slots/station.ts";
 import {
   type Denial,
   denialsNeeded,

@@ -8,11 +8,11 @@ import type { Verdict } from "../../broadcast/verdict.ts";
 import { SibauthError } from "../../errors.ts";
 import type { FailStop, Scheme } from "../../plugins/contract.ts";
 import type { SchemeRegistry } from "../../plugins/registry.ts";
-import { Verifier } from "../../plugins/verifier.ts";
+import { Verifier } from "../../phone/verifier.ts";
 import { parseMessage, withExtension, withoutExtension } from "../../rrc/message.ts";
 import { MAX_ARFCN, MAX_PCI } from "../../rrc/schema/common.ts";
-import { cellList } from "../certificates.ts";
-import { bytes, integer } from "../document.ts";
+import { cellList } from "../../phone/certificates.ts";
+import { bytes, integer } from "../../documents.ts";
 
 /** All that it takes to verify one broadcast again. */
 export interface Suspect {

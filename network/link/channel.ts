@@ -1,7 +1,7 @@
 /** Frames on a connection: a 4-byte length, then the bytes. Once it has keys, each is sealed with AES-256-GCM. */
 import { createCipheriv, createDecipheriv } from "node:crypto";
 import { bigEndian, concat } from "../../schemes/bytes.ts";
-import { closeQuietly, Outbox, type Stream } from "./stream.ts";
+import { closeQuietly, Outbox, type Stream } from "../../platform/stream.ts";
 
 const LENGTH_BYTES = 4, TAG_BYTES = 16, NONCE_BYTES = 12;
 /** Until the peer has said who it is. */

@@ -1,4 +1,4 @@
-import { type Address, formatAddress } from "./address.ts";
+import { type Address, formatAddress } from "../../platform/address.ts";
 import { Channel, LinkError } from "./channel.ts";
 import { call, HANDSHAKE_MS, type Recognise, type Self } from "./handshake.ts";
 import { checked, type Methods, parse, Refusal, REPLY, type Reply, type Request, send } from "./rpc.ts";

@@ -1,6 +1,6 @@
 /** Requests and replies over an authenticated channel, as JSON. Each is checked against its schema on arrival. */
 import * as v from "valibot";
-import { integer, toJson, validate } from "../document.ts";
+import { integer, toJson, validate } from "../../documents.ts";
 import type { Channel } from "./channel.ts";
 
 /** For each method, the schemas of its request and its reply. */

@@ -1,12 +1,12 @@
 /** Takes links from known peers, and answers their requests within limits. */
 import type * as v from "valibot";
 import { SibauthError } from "../../errors.ts";
-import { type Address, formatAddress, listening } from "./address.ts";
-import { Allowance } from "./allowance.ts";
+import { type Address, formatAddress, listening } from "../../platform/address.ts";
+import { Allowance } from "../../platform/allowance.ts";
 import { Channel, LinkError, MAX_FRAME_BYTES } from "./channel.ts";
 import { answer, HANDSHAKE_MS, type Recognise, type Self } from "./handshake.ts";
 import { checked, type Handlers, type Methods, parse, Refusal, REQUEST, send } from "./rpc.ts";
-import { closeQuietly } from "./stream.ts";
+import { closeQuietly } from "../../platform/stream.ts";
 
 const IDLE_MS = 60_000;
 const MAX_HANDSHAKES_PER_HOST = 16, MAX_CONNECTIONS = 1024;

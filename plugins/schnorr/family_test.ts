@@ -7,7 +7,7 @@ import { concat, type Random, transcript } from "../../schemes/bytes.ts";
 import { ed25519 } from "../../schemes/group/ed25519.ts";
 import type { Suite } from "../../schemes/group/suite.ts";
 import { keyTerms } from "../../schemes/hierarchy.ts";
-import { hasOpenssl, openssl } from "../../testing/openssl.ts";
+import { hasOpenssl, openssl } from "../../dev/testing/openssl.ts";
 import type { Claim, Fields, Finding, PublicKey, Receiver, Scheme, Sharing, SignRequest } from "../contract.ts";
 import type { Signature } from "./body.ts";
 import borg from "./borg.ts";

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
-import { hasTshark } from "../../testing/tshark.ts";
+import { hasTshark } from "../../dev/testing/tshark.ts";
 import { exampleSi, exampleSib1 } from "../example.ts";
 import { readMessages } from "../input.ts";
 import { pcapHeader, pcapRecord } from "./write.ts";

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
-import { corpus } from "../../testing/corpus.ts";
-import { dissect, hasTshark } from "../../testing/tshark.ts";
+import { corpus } from "../../dev/testing/corpus.ts";
+import { dissect, hasTshark } from "../../dev/testing/tshark.ts";
 import type { Shape } from "../asn1.ts";
 import { BitReader } from "../bits.ts";
 import { encodeSi, labSibs, type SiValue } from "../example-si.ts";

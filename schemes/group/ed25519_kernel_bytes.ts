@@ -1,4 +1,4 @@
-// Written by `make kernel` from kernel/. Do not edit.
+// Written by `make kernel` from schemes/group/kernel/. Do not edit.
 export const KERNEL_BASE64: string = `
 AGFzbQEAAAABQAtgAn9/AGADf39/AGAAAGABfwBgBH9/f38AYAJ/fwF/YAV/f39/fwBgBH9/f38Bf2AAAX9gAX8Bf2AEf39/fAADISABBAAABgACBwABAAMA
 AAEAAAUACAAAAgkDBQECCgMEAAUDAQADBhwFfwBBgAgLfwBBwAALfwFBAAt/AUEAC38BQQALB/4BFAZCVUZGRVIDAA5maWVsZEZyb21CeXRlcwAfC2ZpZWxk

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { existsSync, readFileSync } from "node:fs";
-import { hasOpenssl, openssl } from "../../testing/openssl.ts";
+import { hasOpenssl, openssl } from "../../dev/testing/openssl.ts";
 import { sign } from "../schnorr.ts";
 import { secp224k1 as suite } from "./secp224k1.ts";
 

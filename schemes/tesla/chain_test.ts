@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { createHmac, hash } from "node:crypto";
 import * as fc from "fast-check";
-import { hasOpenssl, openssl } from "../../testing/openssl.ts";
+import { hasOpenssl, openssl } from "../../dev/testing/openssl.ts";
 import { concat } from "../bytes.ts";
 import { chainFrom, mac, walk } from "./chain.ts";
 import { isSafe } from "./schedule.ts";

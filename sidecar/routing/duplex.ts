@@ -1,7 +1,7 @@
 /** Joins our streams to Node's, whose HTTP does the parsing. Back-pressure holds in both directions. */
 import { Buffer } from "node:buffer";
 import { Duplex } from "node:stream";
-import { closeQuietly, type Stream, writeFully } from "../../network/link/stream.ts";
+import { closeQuietly, type Stream, writeFully } from "../../platform/stream.ts";
 import { CHUNK_BYTES } from "../stream.ts";
 
 /** How long a peer gets to take the end of TLS. */

@@ -1,4 +1,4 @@
-import type { Telemetry } from "../../network/service/telemetry.ts";
+import type { Telemetry } from "../../platform/telemetry.ts";
 import type { Link } from "./link.ts";
 import { Problem } from "./problem.ts";
 import type { Choice, Routes, Target } from "./routes.ts";

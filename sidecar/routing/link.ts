@@ -1,6 +1,6 @@
 /** The connections to one peer: one HTTP/2 session, idle HTTP/1.1 connections, and a spare for whichever is needed. */
 import type { Duplex } from "node:stream";
-import type { Stream } from "../../network/link/stream.ts";
+import type { Stream } from "../../platform/stream.ts";
 import { WarmPool } from "../warm.ts";
 import { socketOver } from "./duplex.ts";
 import { LIMITS } from "./limits.ts";

@@ -1,8 +1,8 @@
 /** The outbound side with several peers: it reads each request, and sends it to the peer that it names. */
 import type { Duplex } from "node:stream";
-import { formatAddress } from "../../network/link/address.ts";
-import type { Stream } from "../../network/link/stream.ts";
-import type { Telemetry } from "../../network/service/telemetry.ts";
+import { formatAddress } from "../../platform/address.ts";
+import type { Stream } from "../../platform/stream.ts";
+import type { Telemetry } from "../../platform/telemetry.ts";
 import { Relay, type Session } from "../relay.ts";
 import type { Side } from "../sidecar.ts";
 import { socketPair } from "./duplex.ts";

@@ -1,7 +1,7 @@
 /** Decides which configured peer a request is for. A request only ever picks among them; it never gives an address. */
 import { isIP } from "node:net";
 import { SibauthError } from "../../errors.ts";
-import { type Address, parseAddress } from "../../network/link/address.ts";
+import { type Address, parseAddress } from "../../platform/address.ts";
 import { Problem } from "./problem.ts";
 
 /** Another function's inbound sidecar. */

@@ -1,6 +1,6 @@
 /** TLS over a stream. OpenSSL works on memory alone and never blocks; the waiting is all done here. */
 import { isIP } from "node:net";
-import { closeQuietly, type Stream, writeFully } from "../../network/link/stream.ts";
+import { closeQuietly, type Stream, writeFully } from "../../platform/stream.ts";
 import { concat } from "../../schemes/bytes.ts";
 import { CHUNK_BYTES } from "../stream.ts";
 import { isPostQuantum, type TlsContext } from "./context.ts";

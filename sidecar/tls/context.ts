@@ -1,7 +1,7 @@
 /** One side's certificates and policy: TLS 1.3, mutual, and post-quantum unless the baseline is asked for by name. */
 import { SibauthError } from "../../errors.ts";
-import { exists, inside } from "../../network/files.ts";
-import { warnIfExposed } from "../../network/secrets.ts";
+import { exists, inside } from "../../platform/files.ts";
+import { warnIfExposed } from "../../platform/secrets.ts";
 import { cString, keyTypeOf, openSsl, takeError } from "./library.ts";
 
 export const PKI_FILES = { ca: "ca.pem", certificate: "cert.pem", key: "key.pem" } as const;

@@ -1,4 +1,4 @@
-import { inside } from "../../network/files.ts";
+import { inside } from "../../platform/files.ts";
 import { type ContextOptions, PKI_FILES, TlsContext } from "./context.ts";
 
 /** The current certificates. New connections get those that were last loaded whole; old ones keep theirs. */

@@ -1,6 +1,6 @@
 /** Finds OpenSSL 3.5 or later, the first with ML-KEM and ML-DSA, and loads what the sidecar calls. */
 import { SibauthError } from "../../errors.ts";
-import { directoryOf, exists, inside } from "../../network/files.ts";
+import { directoryOf, exists, inside } from "../../platform/files.ts";
 
 const SYMBOLS = {
   OpenSSL_version: { parameters: ["i32"], result: "pointer" },

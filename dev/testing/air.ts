@@ -1,0 +1,64 @@
+/** A gNB and a phone for tests of the running network. */
+import assert from "node:assert/strict";
+import type { Verdict } from "../../broadcast/verdict.ts";
+import { type Lab, until } from "../../network/lab/processes.ts";
+import { readTrustAnchor } from "../../phone/anchor.ts";
+import { LEAD_MS } from "../../network/feed/server.ts";
+import { broadcast, type Period } from "../../network/feed/client.ts";
+import { feedLines } from "../../network/feed/lines.ts";
+import { Verifier } from "../../phone/verifier.ts";
+
+/** Takes a cell's SIB1s from the lab's stations, and verifies each at the start of its period. */
+export class Air {
+  readonly periods: (Period & { found?: Verdict })[] = [];
+  readonly #stop = new AbortController();
+  readonly #done: Promise<void>;
+
+  constructor(lab: Lab, sib1: Uint8Array, now: () => number = Date.now) {
+    const phone = new Verifier({ anchors: [readTrustAnchor(lab.trust)] }), { signal } = this.#stop;
+    this.#done = (async () => {
+      for await (const period of broadcast(sib1, { sockets: lab.sockets, startMs: now() + LEAD_MS, signal, now })) {
+        const [found] = period.bytes ? await phone.receive({ bytes: period.bytes, arrivalMs: period.startMs }) : [];
+        this.periods.push({ ...period, found });
+      }
+    })();
+  }
+
+  /** Lets so many periods pass. The default outlasts what was signed ahead. */
+  pass(count = 9): Promise<void> {
+    const wanted = this.periods.length + count;
+    return until(`${count} periods have passed`, () => this.periods.length >= wanted);
+  }
+
+  /** Every period so far was valid, each in a slot of its own. */
+  assertNoGap(): void {
+    assert.ok(this.periods.length > 0);
+    const gaps = this.periods.filter(({ found }) => found?.verdict !== "valid");
+    assert.deepEqual(gaps.map(({ trouble, found }) => trouble ?? found?.reason), []);
+    const slots = this.periods.map(({ found }) => `${found!.path![1].publicValue.toHex()} ${found!.slot}`);
+    assert.equal(new Set(slots).size, slots.length);
+  }
+
+  [Symbol.asyncDispose](): Promise<void> {
+    this.#stop.abort();
+    return this.#done;
+  }
+}
+
+/** A connection to a feed, line by line. */
+export async function openFeed(path: string) {
+  const connection = await Deno.connect({ transport: "unix", path }), lines = feedLines(connection);
+  return {
+    say: (line: string): Promise<number> => connection.write(new TextEncoder().encode(`${line}\n`)),
+    /** Passes over other lines. */
+    async hear(pattern: RegExp): Promise<string[]> {
+      for (let left = 200; left > 0; left--) {
+        const { value } = await lines.next();
+        assert.ok(value, `the feed closed before ${pattern}`);
+        if (pattern.test(value)) return value.split(" ");
+      }
+      assert.fail(`the feed never said ${pattern}`);
+    },
+    [Symbol.dispose]: (): void => connection.close(),
+  };
+}

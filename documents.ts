@@ -1,0 +1,115 @@
+/** The envelope of every stored JSON file: its format, that format's version, and a checksum against damage. */
+import { sha256 } from "@noble/hashes/sha2.js";
+import * as v from "valibot";
+import { SibauthError } from "./errors.ts";
+import { attempt, readText } from "./platform/files.ts";
+
+export interface Format<T> {
+  name: string;
+  /** What a person calls it, as in "a trust anchor". */
+  title: string;
+  version: number;
+  schema: v.GenericSchema<unknown, T>;
+}
+
+/** Bytes are stored as base64. */
+export const bytes: v.GenericSchema<unknown, Uint8Array> = v.pipe(
+  v.string(),
+  v.rawTransform(({ dataset, addIssue, NEVER }): Uint8Array => {
+    try {
+      return Uint8Array.fromBase64(dataset.value, { lastChunkHandling: "strict" });
+    } catch {
+      addIssue();
+      return NEVER;
+    }
+  }),
+);
+
+export function integer(min = 0, max: number = Number.MAX_SAFE_INTEGER): v.GenericSchema<unknown, number> {
+  return v.pipe(v.number(), v.integer(), v.minValue(min), v.maxValue(max));
+}
+
+/** Not ours, but what a secret with a passphrase is in. */
+export const LOCKED_FORMAT = "locked secret";
+
+export const MAX_DOCUMENT_BYTES = 4 << 20;
+
+/** JSON with bytes as base64 and keys in order, so that a reformatted file keeps its checksum. */
+export function toJson(value: unknown): string {
+  return JSON.stringify(value, function (key, item) {
+    // A Node Buffer has been through its own toJSON by now, so look at the original.
+    if (this[key] instanceof Uint8Array) return this[key].toBase64();
+    if (item === null || typeof item !== "object" || Array.isArray(item)) return item;
+    return Object.fromEntries(Object.entries(item).sort(([a], [b]) => (a < b ? -1 : 1)));
+  });
+}
+
+function checksumOf(content: unknown): string {
+  return sha256(new TextEncoder().encode(toJson(content))).subarray(0, 16).toHex();
+}
+
+export function formatDocument<T extends object>(format: Format<T>, body: T): string {
+  const content = { format: format.name, version: format.version, ...JSON.parse(toJson(body)) };
+  return JSON.stringify({ ...content, checksum: checksumOf(content) }, null, 2) + "\n";
+}
+
+/** The name of the format that a text claims to be in. */
+export function formatNameOf(text: string): string | undefined {
+  if (text.trimStart().startsWith("-----BEGIN AGE ENCRYPTED FILE-----")) return LOCKED_FORMAT;
+  return /"format"\s*:\s*"(sibauth-[a-z-]{1,40})"/.exec(text)?.[1];
+}
+
+/** The same, from the start of a file. */
+export function formatOfFile(path: string): string | undefined {
+  const start = new Uint8Array(4096);
+  attempt(`read ${path}`, () => {
+    using file = Deno.openSync(path);
+    file.readSync(start);
+  });
+  // Without its zero bytes, UTF-16 reads as ASCII.
+  return formatNameOf(new TextDecoder().decode(start.filter((byte) => byte !== 0)));
+}
+
+/** Checks a value against a schema. The error names the field and never quotes it, since it may be a secret. */
+export function validate<T>(schema: v.GenericSchema<unknown, T>, value: unknown, refuse: (cause: string) => Error): T {
+  const result = v.safeParse(schema, value, { abortEarly: true });
+  if (result.success) return result.output;
+  const field = v.getDotPath(result.issues[0]);
+  throw refuse(field ? `its field ${field} is missing or wrong` : "it has the wrong shape");
+}
+
+/** `source` names the text in errors. */
+export function parseDocument<T>(format: Format<T>, text: string, source: string): T {
+  const damaged = (cause: string) =>
+    new SibauthError("key", `${source} is damaged: ${cause}`, "get an intact copy, or make a new one");
+  const claimed = formatNameOf(text);
+  if (claimed !== format.name) {
+    const found = text.trim() === ""
+      ? "it is empty"
+      : claimed
+      ? `it is a ${claimed}`
+      : "it is damaged, or another kind of file";
+    throw new SibauthError("key", `${source} is not ${format.title}: ${found}`, "check the path");
+  }
+  let checksum, content, intact;
+  try {
+    ({ checksum, ...content } = JSON.parse(text));
+    intact = checksum === checksumOf(content);
+  } catch {
+    throw damaged("it is not whole JSON");
+  }
+  if (Number.isInteger(content.version) && content.version > format.version) {
+    throw new SibauthError(
+      "key",
+      `${source} has format version ${content.version}, and this sibauth reads up to ${format.version}`,
+      "use a newer sibauth",
+    );
+  }
+  if (!intact) throw damaged("its checksum does not match");
+  if (content.version !== format.version || content.format !== format.name) throw damaged("it states no known version");
+  return validate(format.schema, content, damaged);
+}
+
+export function readDocument<T>(format: Format<T>, path: string): T {
+  return parseDocument(format, readText(path, MAX_DOCUMENT_BYTES), path);
+}

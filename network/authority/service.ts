@@ -1,0 +1,241 @@
+/** The AMF's service. All its state is in the registry, so any number can run on one PostgreSQL store. */
+import { cellOf, describeCells, pathId } from "../../broadcast/identity.ts";
+import { SibauthError } from "../../errors.ts";
+import { SchemeRegistry } from "../../plugins/registry.ts";
+import { formatTime } from "../../rrc/time.ts";
+import { ParentCountersigner } from "../audit/countersigner.ts";
+import { formatDocument, parseDocument, toJson } from "../../documents.ts";
+import { textWithin } from "../../platform/files.ts";
+import { checkProof, MAX_PROOF_BYTES, PROOF } from "../forgery/proof.ts";
+import { halt } from "../issuer/revocation.ts";
+import { identityOf, roleOf } from "../keys/directory.ts";
+import type { Address } from "../../platform/address.ts";
+import { Allowance } from "../../platform/allowance.ts";
+import { type Handlers, Refusal } from "../link/rpc.ts";
+import { Server } from "../link/server.ts";
+import { NOTICE, noticeId, Notices } from "../../phone/notices.ts";
+import { OverlapError, Parent } from "../issuer/parent.ts";
+import { AFTERLIFE_MS, deal, forget, isDue, latestTerm, listTerms, readDeal, type Term } from "./dealing.ts";
+import { cellPlans, enrolledStations } from "./enrolment.ts";
+import { type HttpServer, serveHttp } from "../../platform/http.ts";
+import { Loops } from "../../platform/loops.ts";
+import { AUTHORITY_METHODS, type AuthorityMethods, type Card, MAX_SKIPPED_BATCHES, stationId } from "../link/protocol.ts";
+import { type Logger, type Sample, Telemetry } from "../../platform/telemetry.ts";
+
+export interface AuthorityOptions {
+  /** For stations. */
+  listen: Address;
+  /** For health, metrics, notices and proofs. */
+  http?: Address;
+  /** A new address for its PostgreSQL store. */
+  store?: string;
+  schemes?: SchemeRegistry;
+  log?: Logger;
+  now?: () => number;
+}
+
+const REFRESH_MS = 500;
+/** In one reply. */
+const MAX_DELIVERIES = 8, MAX_NOTICES = 16;
+
+/** Opens an AMF's key, if it is one that the services can work with. */
+export async function openAmf(directory: string, schemes: SchemeRegistry, store?: string): Promise<Parent> {
+  const parent = await Parent.open(directory, schemes, store), { scheme } = parent.key;
+  if (roleOf(parent.key) === "amf" && scheme.threshold) return parent;
+  await parent.registry.close();
+  throw scheme.threshold
+    ? new SibauthError("key", `${directory} is not an AMF's key`, "name the AMF's directory, such as keys/amf")
+    : new SibauthError("unsupported", `${scheme.name} has no stations`, "use borg or centralized-borg");
+}
+
+export class Authority {
+  readonly telemetry: Telemetry;
+  readonly #loops: Loops;
+  readonly #now: () => number;
+  readonly #proofs = new Allowance(2, 10);
+  #link?: Server<AuthorityMethods, string>;
+  #http?: HttpServer;
+  #cards = new Map<string, Card>();
+  #terms = new Map<string, Term>();
+  #notices: Notices;
+  #storeIsUp = true;
+
+  private constructor(readonly parent: Parent, private readonly options: AuthorityOptions) {
+    this.telemetry = new Telemetry(options.log);
+    this.#loops = new Loops(({ message }) => this.telemetry.log("error", "fault", { reason: message }));
+    this.#now = options.now ?? Date.now;
+    this.#notices = new Notices([parent.key.anchor]);
+  }
+
+  /** Serves the AMF whose key is in `directory`. Stop it with `await using`. */
+  static async start(directory: string, options: AuthorityOptions): Promise<Authority> {
+    const parent = await openAmf(directory, options.schemes ?? new SchemeRegistry(), options.store);
+    const authority = new Authority(parent, options);
+    try {
+      await authority.#start();
+      return authority;
+    } catch (error) {
+      await authority[Symbol.asyncDispose]();
+      throw error;
+    }
+  }
+
+  get addresses(): { link: Address; http?: Address } {
+    return { link: this.#link!.address, http: this.#http?.address };
+  }
+
+  health(): { healthy: boolean; store: string; stations: number; keys: number; halted?: string } {
+    const { anchor, lineage } = this.parent.key, halted = this.#notices.reasonFor(anchor, lineage.path);
+    return {
+      healthy: this.#storeIsUp && !halted && this.#now() < identityOf(this.parent.key)!.expiresMs,
+      store: this.#storeIsUp ? "up" : "down",
+      stations: this.#cards.size,
+      keys: this.#terms.size,
+      halted,
+    };
+  }
+
+  gauges(): Sample[] {
+    return [
+      ["store_up", {}, Number(this.#storeIsUp)],
+      ["stations", {}, this.#cards.size],
+      ["keys", {}, this.#terms.size],
+      ["notices", {}, this.#notices.all.length],
+      ["amf_key_expiry_seconds", {}, identityOf(this.parent.key)!.expiresMs / 1000],
+    ];
+  }
+
+  async [Symbol.asyncDispose](): Promise<void> {
+    await Promise.all([this.#link?.close(), this.#http?.close(), this.#loops.stop()]);
+    await this.parent.registry.close();
+  }
+
+  async #start(): Promise<void> {
+    const { key } = this.parent, { listen, http } = this.options;
+    await this.#refresh();
+    this.#link = new Server({
+      address: listen,
+      methods: AUTHORITY_METHODS,
+      handlers: this.#handlers(),
+      self: { credential: new TextEncoder().encode(toJson(key.lineage)), signer: key.authority },
+      recognise: (linkKey) =>
+        Promise.resolve(this.#cards.has(stationId(linkKey)) ? { peer: stationId(linkKey), key: linkKey } : undefined),
+      onRefusal: this.telemetry.refused,
+    });
+    this.#http = http && serveHttp(http, this, {
+      "GET /notices": () => {
+        const lines = this.#notices.all.map((each) => JSON.stringify(JSON.parse(formatDocument(NOTICE, each))) + "\n");
+        return new Response(lines.join(""), { headers: { "content-type": "application/jsonl" } });
+      },
+      "POST /proofs": (request) => this.#takeProof(request),
+    });
+    this.#loops.every(REFRESH_MS, async () => {
+      this.#storeIsUp = await this.telemetry.watching("store", async () => {
+        await this.#refresh();
+        await this.#renew();
+      });
+    });
+  }
+
+  async #refresh(): Promise<void> {
+    const { registry } = this.parent;
+    this.#cards = await enrolledStations(registry);
+    this.#terms = new Map((await listTerms(registry)).map((term) => [term.keyId, term]));
+    this.#notices = await this.parent.notices();
+  }
+
+  /** A halted cell waits for the operator, who knows which station to leave out. */
+  async #renew(): Promise<void> {
+    const { parent, telemetry } = this, current = new Set<Term>();
+    for (const plan of await cellPlans(parent.registry)) {
+      const last = latestTerm(this.#terms.values(), plan), cell = describeCells(plan.cells);
+      if (!last) continue;
+      current.add(last);
+      await telemetry.watching("renewal", async () => {
+        const nowMs = this.#now();
+        if (!isDue(parent, plan, last, nowMs)) return;
+        this.#notices.refuseHalted({ anchor: parent.key.anchor, lineage: { path: last.path } }, "be renewed");
+        const term = await deal(parent, plan, this.#cards, { number: last.number + 1, nowMs });
+        if (!term) return;
+        telemetry.count("renewals_total");
+        telemetry.log("info", "renewed", { cell, key: term.keyId, until: formatTime(cellOf(term.path).expiresMs) });
+      }, { cell });
+    }
+    for (const term of this.#terms.values()) {
+      const over = this.#now() > cellOf(term.path).expiresMs + AFTERLIFE_MS;
+      if (over && !current.has(term)) await forget(parent.registry, term);
+    }
+  }
+
+  /** Refuses a station that does not hold the key, or has been removed since it connected. */
+  #termFor(keyId: string, station: string): Term {
+    const term = this.#terms.get(keyId);
+    if (!term?.members.includes(station) || !this.#cards.has(station)) throw new Refusal("that is not your key");
+    return term;
+  }
+
+  #handlers(): Handlers<AuthorityMethods, string> {
+    const { parent } = this, { registry } = parent, log = new ParentCountersigner(parent);
+    return {
+      sync: async ({ keys, notices }, station) => {
+        if (!this.#cards.has(station)) throw new Refusal("you are not enrolled");
+        const own = [...this.#terms.values()].filter(({ members }) => members.includes(station));
+        const wanted = own.filter(({ keyId, path }) => !keys.includes(keyId) && cellOf(path).expiresMs > this.#now());
+        const deliveries = [];
+        for (const { keyId, members, dealtMs } of wanted) {
+          const { record, envelopes } = await readDeal(registry, keyId), envelope = envelopes[members.indexOf(station)];
+          if (envelope.length > 0 && deliveries.push({ record, members, dealtMs, envelope }) === MAX_DELIVERIES) break;
+        }
+        return {
+          deliveries,
+          notices: this.#notices.all.filter((notice) => !notices.includes(noticeId(notice))).slice(0, MAX_NOTICES),
+          peers: [...new Set(own.flatMap(({ members }) => members))].flatMap((each) => this.#cards.get(each) ?? []),
+        };
+      },
+      nextSlot: ({ key }, station) => registry.nextSlot(this.#termFor(key, station).path),
+      register: async ({ key, batch, endorsements }, station) => {
+        const { path } = this.#termFor(key, station);
+        // In step with its size, so that the stations' limit on filling also limits how fast slot numbers run out.
+        if (batch.first > await registry.nextSlot(path) + MAX_SKIPPED_BATCHES * batch.count) {
+          throw new Refusal("the batch skips too many slots");
+        }
+        try {
+          const receipt = await parent.register((await readDeal(registry, key)).record.lineage, batch, endorsements);
+          this.telemetry.count("batches_total");
+          return receipt;
+        } catch (error) {
+          if (error instanceof OverlapError) return null;
+          throw error;
+        }
+      },
+      last: (request, station) => (this.#termFor(pathId(request.lineage.path), station), log.last(request)),
+      countersign: (
+        request,
+        station,
+      ) => (this.#termFor(pathId(request.lineage.path), station), log.countersign(request)),
+    };
+  }
+
+  /** Anyone may bring a proof, since it stands on its own. */
+  async #takeProof(request: Request): Promise<Response> {
+    const refuse = (status: number, error: string) => Response.json({ error }, { status });
+    if (!this.#proofs.spend()) return refuse(429, "too many proofs; try again in a second");
+    const text = await textWithin(request.body, MAX_PROOF_BYTES), { parent } = this, { anchor } = parent.key;
+    if (text === undefined) return refuse(413, `a proof has at most ${MAX_PROOF_BYTES} bytes`);
+    try {
+      const proof = parseDocument(PROOF, text, "the body");
+      const conviction = await checkProof(anchor, proof, this.options.schemes);
+      if (typeof conviction === "string") return refuse(422, `the proof does not hold: ${conviction}`);
+      if (!this.#notices.reasonFor(anchor, conviction.path)) {
+        const notice = await halt(parent, conviction, { nowMs: this.#now() });
+        await parent.registry.put("proof", noticeId(notice), formatDocument(PROOF, proof));
+        await this.#notices.add(notice);
+        this.telemetry.log("warn", "halted", { key: pathId(conviction.path), finding: conviction.finding });
+      }
+      return Response.json({ finding: conviction.finding, halted: this.#notices.reasonFor(anchor, conviction.path) });
+    } catch (error) {
+      if (!(error instanceof SibauthError) || error.code === "storage") throw error;
+      return refuse(400, error.message);
+    }
+  }
+}

@@ -1,0 +1,153 @@
+/** Feeds a gNB from a lab key of any scheme, in one process. */
+import { broadcastWindowMs, SIB1_PERIOD_MS, WINDOWS_MS, windowWithin } from "../../broadcast/freshness.ts";
+import { fragment, type FragmentPlan } from "../../broadcast/fragments.ts";
+import { FRAME_MS } from "../../broadcast/header.ts";
+import { cellOf, describeCells, sameCells } from "../../broadcast/identity.ts";
+import type { Radio } from "../../broadcast/radio.ts";
+import { type ErrorCode, SibauthError } from "../../errors.ts";
+import { type Job, signExtension, type SigningKey, sizeOf } from "../../plugins/signer.ts";
+import { buildSib9, MAX_MESSAGE_BYTES, type Message, parseMessage, withExtension } from "../../rrc/message.ts";
+import { equal } from "../../schemes/bytes.ts";
+import { MAX_SI_PERIOD_MS } from "../station/approvals.ts";
+import {
+  Feed,
+  type FeedSigner,
+  MIN_SI_PERIOD_MS,
+  type Order,
+  type SignedPeriod,
+  type StopCode,
+  Stopped,
+} from "../feed/server.ts";
+import { Loops } from "../../platform/loops.ts";
+import { type Logger, Telemetry } from "../../platform/telemetry.ts";
+
+export interface LabFeederOptions {
+  socket: string;
+  /** How long each SIB1 stays fresh. By default what one period needs. */
+  windowMs?: number;
+  radio?: Radio;
+  /** The longest message that the cell carries. */
+  limitBytes?: number;
+  /** How many times a fragmented signature goes round before the next. */
+  rounds?: number;
+  log?: Logger;
+  now?: () => number;
+}
+
+/** One signature, in the messages that carry it. Each takes a period. */
+interface Run {
+  startMs: number;
+  endMs: number;
+  messages: Uint8Array[];
+}
+
+const EMPTY_SIB9 = buildSib9();
+const STOP_CODES: Partial<Record<ErrorCode, StopCode>> = { expired: "no-key", key: "no-key", halted: "halted" };
+
+export class LabFeeder implements FeedSigner {
+  readonly telemetry: Telemetry;
+  readonly now: () => number;
+  readonly companion: FeedSigner["companion"];
+  readonly #loops: Loops;
+  readonly #windowMs: number;
+  readonly #runs = new WeakMap<Order, { current: Run; next?: Promise<Run | undefined> }>();
+  #feed?: Feed;
+
+  private constructor(private readonly key: SigningKey, private readonly options: LabFeederOptions) {
+    this.telemetry = new Telemetry(options.log);
+    this.now = options.now ?? Date.now;
+    this.#loops = new Loops(({ message }) => this.telemetry.log("error", "fault", { reason: message }));
+    this.#windowMs = windowWithin(options.windowMs ?? broadcastWindowMs(SIB1_PERIOD_MS, 1));
+    if (this.#windowMs < SIB1_PERIOD_MS) {
+      throw new SibauthError("usage", `the window must cover a period of ${SIB1_PERIOD_MS} ms`, "widen --window");
+    }
+    this.companion = key.scheme.companions && { bytes: EMPTY_SIB9, periodMs: this.#companionPeriodMs() };
+  }
+
+  /** Stop it with `await using`. The key stays the caller's to close. */
+  static async start(key: SigningKey, options: LabFeederOptions): Promise<LabFeeder> {
+    const feeder = new LabFeeder(key, options);
+    feeder.#feed = await Feed.open(options.socket, feeder, feeder.#loops);
+    return feeder;
+  }
+
+  get addresses(): { feed: string } {
+    return { feed: this.#feed!.path };
+  }
+
+  async sign(order: Order, timeMs: number): Promise<SignedPeriod> {
+    const { cells } = cellOf(this.key.publicKey.path);
+    if (!sameCells(cells, order.cells)) throw new Stopped("no-key", `the key is for cell ${describeCells(cells)}`);
+    try {
+      const { startMs, messages } = await this.#runFor(order, timeMs);
+      const index = Math.round((timeMs - startMs) / order.periodMs) % messages.length;
+      return { bytes: messages[index], windowMs: this.#windowMs };
+    } catch (error) {
+      if (!(error instanceof SibauthError)) throw error;
+      throw new Stopped(STOP_CODES[error.code] ?? "no-quorum", error.message);
+    }
+  }
+
+  async [Symbol.asyncDispose](): Promise<void> {
+    const stopped = this.#loops.stop();
+    this.#feed?.close();
+    await stopped;
+  }
+
+  /** The next run of fragments is signed while this one is on the air, since one signature can take a second. */
+  async #runFor(order: Order, timeMs: number): Promise<Run> {
+    const held = this.#runs.get(order);
+    if (held && timeMs < held.current.endMs) return held.current;
+    const prepared = await held?.next;
+    const current = prepared && timeMs < prepared.endMs ? prepared : await this.#signRun(order, timeMs);
+    // If this fails, it is tried again when it is due, and the gNB then hears why.
+    const next = current.messages.length > 1 ? this.#signRun(order, current.endMs).catch(() => undefined) : undefined;
+    if (next) this.#loops.run(next);
+    this.#runs.set(order, { current, next });
+    return current;
+  }
+
+  async #signRun(order: Order, startMs: number): Promise<Run> {
+    const { periodMs } = order, { radio, rounds = 1 } = this.options;
+    const message = order.messageAt(startMs), companion = this.#isCompanion(message);
+    const plan = this.#planFor(message, companion), periods = plan ? plan.count * rounds : 1;
+    const airtimeMs = (periods - 1) * periodMs;
+    // The last fragment, and other system information, get the same slack after their period as a whole SIB1 does.
+    const neededMs = airtimeMs + periodMs + this.#windowMs - SIB1_PERIOD_MS;
+    const windowMs = WINDOWS_MS.find((each) => each >= neededMs) ?? WINDOWS_MS.at(-1)!;
+    const job: Job = { message, kind: message.kind, companion, timeMs: startMs, airtimeMs, windowMs };
+    const { extension } = await signExtension(this.key, job, { radio });
+    const contents = plan ? fragment(extension, plan) : [extension];
+    // Rounded down to a frame, as the feed does with each period's start.
+    const endMs = Math.floor((startMs + periods * periodMs) / FRAME_MS) * FRAME_MS;
+    return { startMs, endMs, messages: contents.map((content) => withExtension(message, content)) };
+  }
+
+  /** Undefined where the message goes out whole. */
+  #planFor(message: Message, companion: boolean): FragmentPlan | undefined {
+    const { limitBytes = MAX_MESSAGE_BYTES } = this.options;
+    const { fits, plan, totalBytes } = sizeOf(this.key, message, limitBytes, companion);
+    if (fits || plan) return plan;
+    throw new Stopped(
+      "does-not-fit",
+      `it would take ${totalBytes} bytes, and a limit of ${limitBytes} leaves no room for fragments either`,
+    );
+  }
+
+  #isCompanion(message: Message): boolean {
+    const { companions, signsCompanionContent } = this.key.scheme;
+    if (!companions || message.kind !== "si" || !message.sibs.includes("sib9")) return false;
+    return signsCompanionContent || equal(message.bytes, EMPTY_SIB9);
+  }
+
+  /** As often as the scheme would send it in a long broadcast, or as fast as can be where it comes in fragments. */
+  #companionPeriodMs(): number {
+    const { key } = this, firstMs = this.now() - this.now() % FRAME_MS;
+    if (!sizeOf(key, parseMessage(EMPTY_SIB9), this.options.limitBytes ?? MAX_MESSAGE_BYTES, true).fits) {
+      return MIN_SI_PERIOD_MS;
+    }
+    const times = key.scheme.companions!(key.publicKey, { firstMs, lastMs: firstMs + 4 * MAX_SI_PERIOD_MS });
+    const longestGapMs = Math.max(0, ...times.slice(1).map((timeMs, i) => timeMs - times[i])) || MAX_SI_PERIOD_MS;
+    return Math.min(Math.max(longestGapMs, MIN_SI_PERIOD_MS), MAX_SI_PERIOD_MS);
+  }
+}

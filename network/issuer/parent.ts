@@ -1,0 +1,151 @@
+import type { Identity, KeyPath } from "../../broadcast/identity.ts";
+import { SibauthError } from "../../errors.ts";
+import type { Sharing } from "../../plugins/contract.ts";
+import { issueKey } from "../../plugins/issuing.ts";
+import type { SchemeRegistry } from "../../plugins/registry.ts";
+import type { Random } from "../../schemes/bytes.ts";
+import { ML_DSA_SEED_BYTES } from "../../schemes/mldsa.ts";
+import { loadQuorum, type QuorumName } from "../../schemes/quorum/quorum.ts";
+import { type Batch, batchFault, batchStatement, type Receipt } from "../slots/batch.ts";
+import {
+  type AuditKey,
+  authorityKeys,
+  authoritySigner,
+  certify,
+  isCertified,
+  type Lineage,
+  signedBy,
+} from "../../phone/certificates.ts";
+import { type Holder, type KeyRecord, type KeySecret, openHolder, openKeyDirectory, roleOf } from "../keys/directory.ts";
+import { NOTICE_KIND, noticeFolders, noticeId, Notices } from "../../phone/notices.ts";
+import { openRegistry, type Registry } from "./registry.ts";
+
+/** The parent has registered, or made void, one of a batch's slots. Another range may do. */
+export class OverlapError extends SibauthError {}
+
+/** Whoever registers a cell's slots. */
+export interface Registrar {
+  /** `endorsements` are the roster's signatures on the batch, in its order. */
+  register(lineage: Lineage, batch: Batch, endorsements: readonly Uint8Array[]): Promise<Receipt>;
+}
+
+/** How a cell's audit log is signed. By default with Ringtail, by as many stations as sign a SIB1. */
+export interface AuditSettings {
+  name?: QuorumName;
+  threshold?: number;
+}
+
+export interface ChildRequest {
+  audit?: AuditSettings;
+  identity: Identity;
+  sharing: Sharing;
+  options: Record<string, number>;
+  /** An imported secret, in place of a new one. */
+  secret?: Uint8Array;
+  nowMs: number;
+  random: Random;
+}
+
+async function dealAuditKey(
+  { audit: wanted = {}, sharing, random }: ChildRequest,
+): Promise<{ key: AuditKey; secrets: Uint8Array[] }> {
+  const { name = "ringtail", threshold = sharing.threshold } = wanted;
+  if (!(threshold >= sharing.threshold && threshold <= sharing.stations)) {
+    throw new SibauthError(
+      "usage",
+      `the audit log of a ${sharing.threshold}/${sharing.stations} key cannot have a quorum of ${threshold}`,
+      `choose from ${sharing.threshold} to ${sharing.stations}`,
+    );
+  }
+  const { publicKey, secrets } = await (await loadQuorum(name)).deal(threshold, sharing.stations, random);
+  return { key: { name, threshold, publicKey }, secrets };
+}
+
+/** The root or an AMF: issues keys and registers their slots. */
+export class Parent implements Registrar {
+  #notices?: Notices;
+
+  constructor(readonly key: Holder, readonly registry: Registry) {}
+
+  /** `store` is a new address for its PostgreSQL store, as after a failover. */
+  static async open(directory: string, schemes: SchemeRegistry, store?: string): Promise<Parent> {
+    const key = await openKeyDirectory(directory, schemes);
+    if (roleOf(key) === "cell") {
+      throw new SibauthError(
+        "key",
+        `${directory} is a cell's key, which has no children`,
+        "name the AMF's or the root's directory",
+      );
+    }
+    return new Parent(await openHolder(key), await openRegistry(directory, store));
+  }
+
+  /** The child's secrets are returned and not kept. Its path is on record before they are. */
+  async issue(request: ChildRequest): Promise<{ record: KeyRecord; secrets: KeySecret[] }> {
+    const { scheme, publicKey, secret, anchor, lineage, authority } = this.key;
+    (await this.notices()).refuseHalted(this.key, "issue keys");
+    const issued = await issueKey(scheme, { ...request, parent: publicKey, parentSecret: secret });
+    const { path, credential } = issued.key;
+    const audit = scheme.threshold && request.identity.role === "cell" ? await dealAuditKey(request) : undefined;
+    const secrets = issued.secrets.map((secret, i) => ({
+      holder: i + 1,
+      secret,
+      authoritySeed: request.random(ML_DSA_SEED_BYTES),
+      auditSecret: audit?.secrets[i],
+    }));
+    const holders = await Promise.all(secrets.map(({ authoritySeed }) => authoritySigner(authoritySeed)));
+    const certificate = await certify(authority, anchor, path, {
+      threshold: request.sharing.threshold,
+      authorityKeys: holders.map((holder) => holder.publicKey),
+      audit: audit?.key,
+    });
+    await this.registry.addKey(path);
+    const certificates = [...lineage.certificates, certificate];
+    return { record: { anchor, lineage: { path, certificates }, credential, options: request.options }, secrets };
+  }
+
+  issued(path: KeyPath): Promise<boolean> {
+    return this.registry.hasKey(path);
+  }
+
+  /** Those that it issued, and those in its own and its parent's directory. Each call takes up what is new. */
+  async notices(): Promise<Notices> {
+    const notices = this.#notices ??= new Notices([this.key.anchor]);
+    for (const folder of noticeFolders(this.key)) await notices.addNew(folder);
+    const known = new Set(notices.all.map(noticeId));
+    for (const { name, text } of await this.registry.list(NOTICE_KIND)) {
+      if (!known.has(name)) await notices.addText(text, "a notice in the store");
+    }
+    return notices;
+  }
+
+  async register(lineage: Lineage, batch: Batch, endorsements: readonly Uint8Array[]): Promise<Receipt> {
+    const { anchor, authority, directory } = this.key;
+    const refusal = (cause: string) => new SibauthError("key", `${directory} refuses to register the slots: ${cause}`);
+    if (!await this.issued(lineage.path) || !await isCertified(anchor, lineage)) {
+      throw refusal("it did not issue this key");
+    }
+    (await this.notices()).refuseHalted({ anchor, lineage }, "have more slots");
+    const fault = batchFault(lineage, batch);
+    if (fault) throw refusal(fault);
+    const endorsed = batchStatement("endorsement", { anchor, lineage }, batch);
+    for (const [i, station] of batch.roster.entries()) {
+      const signature = endorsements[i] ?? new Uint8Array();
+      if (!await signedBy(authorityKeys(anchor, lineage)[station - 1], endorsed, signature)) {
+        throw refusal(`station ${station} did not sign them`);
+      }
+    }
+    const receipt = {
+      ...batch,
+      signature: await authority.sign(batchStatement("receipt", { anchor, lineage }, batch)),
+    };
+    if (!await this.registry.addBatch(lineage.path, receipt)) {
+      throw new OverlapError("key", refusal("they overlap slots that it has registered or made void").message);
+    }
+    return receipt;
+  }
+
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.registry.close();
+  }
+}

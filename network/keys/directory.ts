@@ -1,0 +1,164 @@
+/** A key on disk: `key.json` is public, `secret.json` is not, and `state.sqlite` holds what it must never forget. */
+import * as v from "valibot";
+import type { Identity } from "../../broadcast/identity.ts";
+import type { TrustAnchor } from "../../broadcast/trust.ts";
+import { SibauthError } from "../../errors.ts";
+import type { PublicKey, Scheme } from "../../plugins/contract.ts";
+import { UNSHARED } from "../../plugins/issuing.ts";
+import type { SchemeRegistry } from "../../plugins/registry.ts";
+import { equal } from "../../schemes/bytes.ts";
+import { ML_DSA_SEED_BYTES, type MlDsaSigner } from "../../schemes/mldsa.ts";
+import { ANCHOR } from "../../phone/anchor.ts";
+import { authorityKeys, authoritySigner, type Lineage, lineage } from "../../phone/certificates.ts";
+import { bytes, type Format, formatDocument, integer, readDocument } from "../../documents.ts";
+import { exists, inside, makeDirectory, replaceFile, SECRET_MODE, writeNew } from "../../platform/files.ts";
+import { lock, readSecret } from "../../platform/secrets.ts";
+
+export const KEY_FILE = "key.json";
+export const SECRET_FILE = "secret.json";
+export const STATE_FILE = "state.sqlite";
+
+/** All that is public about a key. */
+export interface KeyRecord {
+  anchor: TrustAnchor;
+  lineage: Lineage;
+  credential: Uint8Array;
+  /** The scheme's options that it was issued with. */
+  options: Record<string, number>;
+  /** Where its parent's directory was at issue, from this one. */
+  parent?: string;
+}
+
+export interface KeySecret {
+  /** Counts from 1, which is also the number of the root and of an AMF. */
+  holder: number;
+  secret: Uint8Array;
+  authoritySeed: Uint8Array;
+  /** A station's share of the key that signs the audit log. */
+  auditSecret?: Uint8Array;
+}
+
+export const KEY: Format<KeyRecord> = {
+  name: "sibauth-key",
+  title: "a key",
+  version: 1,
+  schema: v.pipe(
+    v.object({
+      anchor: ANCHOR.schema,
+      lineage,
+      credential: bytes,
+      options: v.record(v.string(), v.number()),
+      parent: v.optional(v.string()),
+    }),
+    v.check(({ lineage }) => lineage.path.length === lineage.certificates.length),
+  ),
+};
+
+export const SECRET: Format<KeySecret> = {
+  name: "sibauth-secret",
+  title: "a key's secret",
+  version: 1,
+  schema: v.object({
+    holder: integer(1),
+    secret: bytes,
+    authoritySeed: v.pipe(bytes, v.length(ML_DSA_SEED_BYTES)),
+    auditSecret: v.optional(bytes),
+  }),
+};
+
+/** A key directory whose public part has been read. */
+export interface KeyDirectory extends KeyRecord {
+  directory: string;
+  scheme: Scheme;
+  publicKey: PublicKey;
+}
+
+/** A key with the secrets of one who holds it: the root, an AMF or a station. */
+export interface Holder extends KeyDirectory {
+  holder: number;
+  secret: Uint8Array;
+  authority: MlDsaSigner;
+  auditSecret?: Uint8Array;
+}
+
+/** Undefined for the root. */
+export function identityOf(key: KeyRecord): Identity | undefined {
+  return key.lineage.path.at(-1)?.identity;
+}
+
+export function roleOf(key: KeyRecord): "root" | "amf" | "cell" {
+  return identityOf(key)?.role ?? "root";
+}
+
+export function stationDirectory(cell: string, station: number): string {
+  return inside(cell, `station-${station}`);
+}
+
+export function publicKeyOf({ anchor, lineage, credential }: KeyRecord): PublicKey {
+  const certificate = lineage.certificates.at(-1);
+  const sharing = certificate
+    ? { threshold: certificate.threshold, stations: certificate.authorityKeys.length }
+    : UNSHARED;
+  return { anchor: anchor.publicKey, path: lineage.path, sharing, credential };
+}
+
+export function readKeyRecord(directory: string): KeyRecord {
+  if (exists(inside(directory, KEY_FILE))) return readDocument(KEY, inside(directory, KEY_FILE));
+  if (!exists(directory)) {
+    throw new SibauthError("key", `there is no key at ${directory}`, "`sibauth keygen` makes keys");
+  }
+  const cell = inside(directory, "cell");
+  throw new SibauthError(
+    "key",
+    `${directory} is not a key directory: it has no ${KEY_FILE}`,
+    exists(inside(cell, KEY_FILE))
+      ? `the cell's key is in ${cell}`
+      : "name a directory that `sibauth keygen` made, such as keys/cell",
+  );
+}
+
+export async function openKeyDirectory(directory: string, schemes: SchemeRegistry): Promise<KeyDirectory> {
+  const record = readKeyRecord(directory);
+  return { ...record, directory, scheme: await schemes.load(record.anchor.scheme), publicKey: publicKeyOf(record) };
+}
+
+/** Reads the secrets in `directory`, and checks that they belong to the key. */
+export async function openHolder(key: KeyDirectory, directory: string = key.directory): Promise<Holder> {
+  const path = inside(directory, SECRET_FILE);
+  const { holder, secret, authoritySeed, auditSecret } = await readSecret(SECRET, path);
+  const authority = await authoritySigner(authoritySeed);
+  const certified = authorityKeys(key.anchor, key.lineage)[holder - 1];
+  if (
+    !certified || !equal(certified, authority.publicKey) ||
+    await key.scheme.keygen.check?.(key.publicKey, secret, holder) === false
+  ) {
+    const who = roleOf(key) === "cell" ? ` (station ${holder})` : "";
+    throw new SibauthError(
+      "key",
+      `${path}${who} does not belong to the key in ${key.directory}`,
+      "do not mix the files of two keys",
+    );
+  }
+  return { ...key, directory, holder, secret, authority, auditSecret };
+}
+
+export async function writeKeyDirectory(
+  directory: string,
+  record: KeyRecord,
+  secret?: KeySecret,
+  passphrase?: string,
+): Promise<void> {
+  makeDirectory(directory);
+  writeNew(inside(directory, KEY_FILE), formatDocument(KEY, record), SECRET_MODE);
+  if (!secret) return;
+  writeNew(inside(directory, SECRET_FILE), await lock(formatDocument(SECRET, secret), passphrase), SECRET_MODE);
+}
+
+/** `choose` is asked once the old passphrase has worked. Undefined from it means none. */
+export async function setPassphrase(directory: string, choose: () => string | undefined): Promise<void> {
+  if (roleOf(readKeyRecord(directory)) === "cell") {
+    throw new SibauthError("usage", "a cell's stations sign unattended", "a passphrase is for the root or an AMF");
+  }
+  const path = inside(directory, SECRET_FILE), secret = await readSecret(SECRET, path);
+  replaceFile(path, await lock(formatDocument(SECRET, secret), choose()));
+}

@@ -1,0 +1,177 @@
+/** An authority and its stations as processes on one machine, for the demo, the tests and the benchmark. */
+import { setTimeout as sleep } from "node:timers/promises";
+import { cellNames, parseSib1 } from "../../broadcast/trust.ts";
+import { SibauthError } from "../../errors.ts";
+import { readTrustAnchor } from "../../phone/anchor.ts";
+import { inside } from "../../platform/files.ts";
+import { createAmf, createRoot } from "../issuer/keygen.ts";
+import { formatAddress } from "../../platform/address.ts";
+import { Approvals } from "../station/approvals.ts";
+import { openAmf } from "../authority/service.ts";
+import { addCell, type CellRequest, enrol } from "../authority/enrolment.ts";
+import { createStation } from "../station/directory.ts";
+import type { StationHealth } from "../station/health.ts";
+import { SchemeRegistry } from "../../plugins/registry.ts";
+
+export const STATIONS: readonly string[] = ["north", "south", "west"];
+
+export interface LabOptions extends Partial<Pick<CellRequest, "audit" | "lifetimeMs" | "nowMs">> {
+  /** One for each cell. */
+  sib1s: readonly Uint8Array[];
+  /** The words that start sibauth for a node. */
+  launch(node: string): string[];
+  /** By default loopback. */
+  hostOf?(node: string): string;
+  store?: string;
+}
+
+export interface Running {
+  process: Deno.ChildProcess;
+  /** Its log so far, as far back as is kept. */
+  log: string;
+  /** Its exit code, once its log has been read. */
+  ended: Promise<number>;
+}
+
+const LOG_CHARACTERS = 1 << 20, PATIENCE_MS = 60_000;
+
+/** Ports that were free a moment ago. They lie below those that the system gives to outgoing connections. */
+export function freePorts(count: number): number[] {
+  const ports = new Set<number>();
+  while (ports.size < count) {
+    const port = 10_000 + Math.floor(Math.random() * 22_000);
+    try {
+      Deno.listen({ hostname: "127.0.0.1", port }).close();
+      ports.add(port);
+    } catch (error) {
+      if (!(error instanceof Deno.errors.AddrInUse)) throw error;
+    }
+  }
+  return [...ports];
+}
+
+/** Waits for a condition, which may throw until it holds. */
+export async function until(what: string, holds: () => unknown): Promise<void> {
+  for (
+    const deadline = performance.now() + PATIENCE_MS;
+    !await Promise.try(holds).catch(() => false);
+    await sleep(50)
+  ) {
+    if (performance.now() > deadline) throw new SibauthError("no-quorum", `gave up waiting until ${what}`);
+  }
+}
+
+export class Lab {
+  readonly directory: string = Deno.makeTempDirSync({ prefix: "sibauth-" });
+  readonly running: Map<string, Running> = new Map();
+  readonly keyIds: string[] = [];
+  readonly #ports = new Map<string, number[]>();
+
+  private constructor(private readonly options: LabOptions) {
+    const nodes = ["authority", "authority-2", ...STATIONS], ports = freePorts(2 * nodes.length);
+    for (const node of nodes) this.#ports.set(node, ports.splice(0, 2));
+  }
+
+  /** Makes the keys, enrols the stations, deals each cell 2 of 3 and approves its SIB1. It starts nothing. */
+  static async create(options: LabOptions): Promise<Lab> {
+    const lab = new Lab(options), { sib1s, store, nowMs = Date.now() } = options;
+    const messages = sib1s.map(parseSib1);
+    await createRoot({ out: lab.path("root"), plmns: [messages[0].cells[0].plmn], nowMs });
+    await createAmf({ out: lab.path("amf"), parent: lab.path("root"), nowMs, store });
+    await using amf = await openAmf(lab.path("amf"), new SchemeRegistry());
+    for (const name of STATIONS) {
+      const anchor = readTrustAnchor(lab.trust);
+      await enrol(amf, await createStation(lab.path(name), { name, address: lab.address(name), anchor }));
+      for (const message of messages) new Approvals(lab.path(name)).approve(message, {});
+    }
+    for (const message of messages) {
+      lab.keyIds.push(await addCell(amf, { ...options, cells: cellNames(message), stations: STATIONS, nowMs }));
+    }
+    return lab;
+  }
+
+  get trust(): string {
+    return this.path("root/root.pub");
+  }
+
+  get sockets(): string[] {
+    return STATIONS.map((name) => this.path(`${name}/feed.sock`));
+  }
+
+  path(name: string): string {
+    return inside(this.directory, name);
+  }
+
+  address(node: string, side: "link" | "http" = "link"): { hostname: string; port: number } {
+    return {
+      hostname: this.options.hostOf?.(node) ?? "127.0.0.1",
+      port: this.#ports.get(node)![Number(side === "http")],
+    };
+  }
+
+  url(node: string, path: string): string {
+    return `http://${formatAddress(this.address(node, "http"))}${path}`;
+  }
+
+  spawn(node: string, args: string[], more: Deno.CommandOptions = {}): Running {
+    const [program, ...words] = [...this.options.launch(node), ...args];
+    const process = new Deno.Command(program, { args: words, stdin: "null", stdout: "null", stderr: "piped", ...more })
+      .spawn();
+    const running = { process, log: "", ended: Promise.resolve(0) };
+    running.ended = (async () => {
+      for await (const text of process.stderr.pipeThrough(new TextDecoderStream())) {
+        running.log = (running.log + text).slice(-LOG_CHARACTERS);
+      }
+      return (await process.status).code;
+    })();
+    this.running.set(node, running);
+    return running;
+  }
+
+  /** Starts an authority or a station, and waits until it listens. */
+  async start(node: string, ...flags: string[]): Promise<void> {
+    const [link, http] = (["link", "http"] as const).map((side) => formatAddress(this.address(node, side)));
+    const words = STATIONS.includes(node)
+      ? ["station", "run", "--dir", this.path(node), "--authority", formatAddress(this.address("authority"))]
+      : ["authority", "run", "--key", this.path("amf"), "--listen", link];
+    const running = this.spawn(node, [...words, "--http", http, ...flags]);
+    await until(`${node} listens`, () => /"listening"|^error/m.test(running.log));
+    if (!running.log.includes('"listening"')) throw new SibauthError("usage", `${node} did not start: ${running.log}`);
+  }
+
+  /** Starts them all. The flags are the stations'. */
+  async startAll(...flags: string[]): Promise<void> {
+    await Promise.all([this.start("authority"), ...STATIONS.map((name) => this.start(name, ...flags))]);
+  }
+
+  /** Returns its exit code. */
+  stop(node: string, signal: Deno.Signal = "SIGTERM"): Promise<number> {
+    const { process, ended } = this.running.get(node)!;
+    try {
+      process.kill(signal);
+    } catch {
+      // It has ended already.
+    }
+    return ended;
+  }
+
+  async health(station: string): Promise<StationHealth> {
+    return await (await fetch(this.url(station, "/healthz"))).json();
+  }
+
+  /** Waits until each station sees the others, and every cell has so many slots that all three hold. */
+  stocked(slots = 64): Promise<void> {
+    const isStocked = ({ peers, keys }: StationHealth) =>
+      Object.values(peers).filter((state) => state === "up").length === STATIONS.length - 1 &&
+      keys.filter(({ commonStock }) => commonStock >= slots).length >= this.keyIds.length;
+    return until(
+      "the stations have slots",
+      async () => (await Promise.all(STATIONS.map((name) => this.health(name)))).every(isStocked),
+    );
+  }
+
+  async [Symbol.asyncDispose](): Promise<void> {
+    await Promise.all([...this.running.keys()].map((node) => this.stop(node, "SIGKILL")));
+    Deno.removeSync(this.directory, { recursive: true });
+  }
+}

@@ -1,0 +1,91 @@
+/** Another station, or this one, as a leader sees it. */
+import { equal } from "../../schemes/bytes.ts";
+import { parseAddress } from "../../platform/address.ts";
+import { LinkError } from "./channel.ts";
+import { Client } from "./client.ts";
+import type { Self } from "./handshake.ts";
+import type { Handlers, Reply, Request } from "./rpc.ts";
+import { type Card, STATION_METHODS, stationId, type StationMethods } from "./protocol.ts";
+import type { Telemetry } from "../../platform/telemetry.ts";
+
+type Name = keyof StationMethods;
+
+export interface Member {
+  readonly name: string;
+  readonly isUp: boolean;
+  call<N extends Name>(
+    method: N,
+    request: Request<StationMethods, N>,
+    timeoutMs?: number,
+  ): Promise<Reply<StationMethods, N>>;
+  /** Hands over a finished signature. One that the member's log needs is offered until it arrives. */
+  tell(finished: Request<StationMethods, "finished">, needed: boolean): void;
+}
+
+const STATUS_TIMEOUT_MS = 1500;
+const MAX_UNTOLD = 1024;
+/** These have a connection of their own, so that a share never waits behind a megabyte. */
+const URGENT: readonly Name[] = ["share", "finished", "status"];
+
+/** A station asks itself as it would a peer, and so checks its own requests too. */
+export function ownMember(card: Card, handlers: Handlers<StationMethods, string>): Member {
+  const id = stationId(card.linkKey);
+  return {
+    name: card.name,
+    isUp: true,
+    call: async (method, request) => await handlers[method](request, id),
+    tell() {},
+  };
+}
+
+export class Peer implements Member {
+  isUp = false;
+  isClosed = false;
+  readonly #urgent: Client<StationMethods>;
+  readonly #bulk: Client<StationMethods>;
+  #untold: Request<StationMethods, "finished">[] = [];
+
+  constructor(readonly card: Card, self: Self, private readonly telemetry: Telemetry) {
+    const recognise = (key: Uint8Array) => Promise.resolve(equal(key, card.linkKey) ? { peer: card, key } : undefined);
+    const client = () => new Client(parseAddress(card.address), STATION_METHODS, self, recognise);
+    this.#urgent = client();
+    this.#bulk = client();
+  }
+
+  get name(): string {
+    return this.card.name;
+  }
+
+  call<N extends Name>(method: N, request: Request<StationMethods, N>, timeoutMs?: number) {
+    const client = URGENT.includes(method) ? this.#urgent : this.#bulk;
+    return client.call(method, request, timeoutMs);
+  }
+
+  tell(finished: Request<StationMethods, "finished">, needed: boolean): void {
+    const keep = () => needed && this.#untold.length < MAX_UNTOLD && this.#untold.push(finished);
+    if (this.isUp) this.call("finished", finished).catch((error) => error instanceof LinkError && keep());
+    else keep();
+  }
+
+  /** Asks what it holds. Undefined, and the peer counts as down, where no answer comes. */
+  async poll(): Promise<Reply<StationMethods, "status"> | undefined> {
+    try {
+      const status = await this.call("status", {}, STATUS_TIMEOUT_MS);
+      if (!this.isUp) this.telemetry.log("info", "peer-up", { station: this.name });
+      this.isUp = true;
+      for (const finished of this.#untold.splice(0, 64)) this.tell(finished, true);
+      return status;
+    } catch (error) {
+      const reason = (error as Error).message;
+      if (this.isUp && !this.isClosed) this.telemetry.log("warn", "peer-down", { station: this.name, reason });
+      this.isUp = false;
+      for (const client of [this.#urgent, this.#bulk]) client.reset();
+      return undefined;
+    }
+  }
+
+  close(): void {
+    this.isClosed = true;
+    for (const client of [this.#urgent, this.#bulk]) client.close();
+  }
+}

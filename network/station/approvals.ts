@@ -1,0 +1,127 @@
+/** What the operator has let one station sign. Each station has its own, so one that is hacked cannot widen them. */
+import { sha256 } from "@noble/hashes/sha2.js";
+import * as v from "valibot";
+import { broadcastWindowMs, SIB1_PERIOD_MS, windowWithin } from "../../broadcast/freshness.ts";
+import type { CellName } from "../../broadcast/identity.ts";
+import type { Radio } from "../../broadcast/radio.ts";
+import { Recent } from "../../broadcast/recent.ts";
+import { cellNames } from "../../broadcast/trust.ts";
+import { SibauthError } from "../../errors.ts";
+import { refuseExtension } from "../../plugins/signer.ts";
+import { approvalForm, isWarning } from "../../rrc/approval.ts";
+import { type Message, parseMessage } from "../../rrc/message.ts";
+import { cellList } from "../../phone/certificates.ts";
+import { bytes, type Format, formatDocument, integer, readDocument } from "../../documents.ts";
+import { attempt, filesIn, inside, makeDirectory, replaceFile } from "../../platform/files.ts";
+import { radio } from "../forgery/suspect.ts";
+import { cellId } from "../authority/enrolment.ts";
+
+/** The longest period of other system information: 512 frames (TS 38.331, SchedulingInfo). */
+export const MAX_SI_PERIOD_MS = 5120;
+
+export interface Terms {
+  /** The longest. */
+  windowMs: number;
+  radio?: Radio;
+}
+
+export interface Approval extends Terms {
+  cells: readonly CellName[];
+  message: Uint8Array;
+  /** On a SIB1: public warnings of its cell need approval too. */
+  noWarnings?: boolean;
+}
+
+const APPROVAL: Format<Approval> = {
+  name: "sibauth-approval",
+  title: "an approval",
+  version: 1,
+  schema: v.object({
+    cells: cellList,
+    message: bytes,
+    windowMs: integer(1),
+    radio: v.optional(radio),
+    noWarnings: v.optional(v.boolean()),
+  }),
+};
+
+interface Loaded extends Approval {
+  cell: string;
+  form: string;
+  isSib1: boolean;
+}
+
+export class Approvals {
+  readonly #folder: string;
+  /** By file. A file is named after its content, and so never changes. */
+  readonly #loaded = new Map<string, Loaded>();
+  readonly #forms = new Recent<string, string>(1024);
+
+  constructor(stationDirectory: string) {
+    this.#folder = inside(stationDirectory, "approvals");
+  }
+
+  /** Takes up what was approved or withdrawn since the last call. A damaged file approves nothing, and is reported. */
+  reload(): void {
+    const files = new Set(filesIn(this.#folder));
+    for (const file of this.#loaded.keys()) if (!files.has(file)) this.#loaded.delete(file);
+    let fault;
+    for (const file of files.difference(this.#loaded)) {
+      try {
+        const approval = readDocument(APPROVAL, file), message = parseMessage(approval.message);
+        const derived = { cell: cellId(approval.cells), form: this.#formOf(message), isSib1: message.kind === "sib1" };
+        this.#loaded.set(file, { ...approval, ...derived });
+      } catch (error) {
+        fault = error;
+      }
+    }
+    if (fault) throw fault;
+  }
+
+  /** The terms on which a message may be signed; none if it may not. A public warning must not wait for anyone. */
+  termsFor(cell: string, message: Message): Terms[] {
+    const form = this.#formOf(message), own = [...this.#loaded.values()].filter((each) => each.cell === cell);
+    const approved = own.filter((each) => each.form === form);
+    if (approved.length > 0 || !isWarning(message) || own.some(({ noWarnings }) => noWarnings)) return approved;
+    const windowMs = broadcastWindowMs(MAX_SI_PERIOD_MS, 1);
+    return own.filter(({ isSib1 }) => isSib1).map(({ radio }) => ({ windowMs, radio }));
+  }
+
+  /** Replaces any earlier approval of the same message. `cells` is for other system information. */
+  approve(message: Message, wanted: Partial<Omit<Approval, "message">>): Approval {
+    const periodMs = message.kind === "sib1" ? SIB1_PERIOD_MS : MAX_SI_PERIOD_MS;
+    const windowMs = windowWithin(wanted.windowMs ?? broadcastWindowMs(periodMs, 1));
+    if (message.kind === "sib1" && windowMs < periodMs) {
+      throw new SibauthError("usage", `the window must cover a period of ${periodMs} ms`, "widen --window");
+    }
+    const approval = { ...wanted, cells: cellsOf(message, wanted.cells), message: message.bytes, windowMs };
+    const text = formatDocument(APPROVAL, approval);
+    const file = inside(this.#folder, `${sha256(new TextEncoder().encode(text)).subarray(0, 16).toHex()}.json`);
+    makeDirectory(this.#folder);
+    replaceFile(file, text);
+    this.withdraw(message, approval.cells, file);
+    return approval;
+  }
+
+  /** False if it was not approved. */
+  withdraw(message: Message, cells?: readonly CellName[], keep?: string): boolean {
+    const cell = cellId(cellsOf(message, cells)), form = this.#formOf(message);
+    this.reload();
+    const files = [...this.#loaded].filter(([file, each]) => each.cell === cell && each.form === form && file !== keep);
+    for (const [file] of files) attempt(`remove ${file}`, () => Deno.removeSync(file));
+    return files.length > 0;
+  }
+
+  #formOf(message: Message): string {
+    refuseExtension(message);
+    const name = message.bytes.toHex(), form = this.#forms.get(name) ?? approvalForm(message).toHex();
+    this.#forms.set(name, form);
+    return form;
+  }
+}
+
+function cellsOf(message: Message, named?: readonly CellName[]): readonly CellName[] {
+  if (message.kind === "sib1") return cellNames(message);
+  if (named) return named;
+  throw new SibauthError("usage", "other system information names no cell", "name the cell with --sib1 FILE");
+}

@@ -1,0 +1,247 @@
+/** One key's share in a running station, and all that a peer can have it do. It trusts no peer. */
+import { formatDuration, WINDOWS_MS } from "../../broadcast/freshness.ts";
+import { FRAME_MS } from "../../broadcast/header.ts";
+import { amfFields, type CellIdentity, cellOf, describeCells, pathId } from "../../broadcast/identity.ts";
+import type { SchemeRegistry } from "../../plugins/registry.ts";
+import { draftOf } from "../../plugins/signer.ts";
+import { isWarning, statedTimeMs } from "../../rrc/approval.ts";
+import { parseMessage } from "../../rrc/message.ts";
+import { equal } from "../../schemes/bytes.ts";
+import { type Participant, StationParticipant } from "../audit/participant.ts";
+import { termsOf } from "../audit/checkpoint.ts";
+import type { Batch, BatchRange, Commitments } from "../slots/batch.ts";
+import { inside } from "../../platform/files.ts";
+import { examine, type Suspect } from "../forgery/suspect.ts";
+import { type Holder, STATE_FILE } from "../keys/directory.ts";
+import { Allowance } from "../../platform/allowance.ts";
+import { Refusal } from "../link/rpc.ts";
+import type { Notices } from "../../phone/notices.ts";
+import { Database } from "../../platform/sqlite.ts";
+import { Station } from "../slots/station.ts";
+import { STATION_LAYOUT, StationStore, type StoredBatch } from "../slots/store.ts";
+import { type Approvals, MAX_SI_PERIOD_MS } from "./approvals.ts";
+import { backgroundQuorum } from "../audit/background-quorum.ts";
+import { cellId } from "../authority/enrolment.ts";
+import { MAX_RUNS, type Membership, type ShareRequest } from "../link/protocol.ts";
+import { holds, type Slots, withoutRun, withRun } from "../slots/runs.ts";
+import type { Telemetry } from "../../platform/telemetry.ts";
+import { MemoryVault } from "../slots/vault.ts";
+
+/** How far from its own clock a station signs. Behind, a running period of other system information must fit. */
+export const AHEAD_MS = 2000, BEHIND_MS: number = MAX_SI_PERIOD_MS + 1000;
+/** What one peer may ask of one key: slots to fill, each second and at once. */
+export const FILL_RATE = 512, FILL_BURST = 16_384;
+const SHARE_RATE = 100, SHARE_BURST = 200;
+
+/** What all the keys of a station share. */
+export interface Surroundings {
+  approvals: Approvals;
+  notices: Notices;
+  schemes: SchemeRegistry;
+  telemetry: Telemetry;
+  now(): number;
+}
+
+/** A station's dealings with one peer, kept apart so that no peer can spoil another's batch or seal. */
+interface Desk {
+  station: Station;
+  participant: Participant;
+  /** The nonces of the batch that this peer is filling. They count only once it is registered. */
+  offer?: { first: number; nonces: readonly Uint8Array[]; commitments?: Uint8Array };
+  committing: boolean;
+  sealing: boolean;
+  fills: Allowance;
+  shares: Allowance;
+}
+
+export class Cosigner {
+  readonly id: string;
+  readonly identity: CellIdentity;
+  readonly cell: string;
+  readonly store: StationStore;
+  readonly #vault = new MemoryVault();
+  readonly #desks: Desk[];
+  readonly #starts = new Set<number>();
+  /** For each station, the registered slots that name it and are not known to be used. */
+  #open: Slots[];
+
+  constructor(readonly key: Holder, readonly membership: Membership, private readonly around: Surroundings) {
+    this.id = pathId(key.lineage.path);
+    this.identity = cellOf(key.lineage.path);
+    this.cell = cellId(this.identity.cells);
+    this.store = new StationStore(Database.open(inside(key.directory, STATE_FILE), STATION_LAYOUT));
+    this.#desks = membership.members.map(() => this.#newDesk());
+    this.#open = membership.members.map(() => []);
+    for (const receipt of this.store.receipts()) this.#register(receipt);
+  }
+
+  get number(): number {
+    return this.key.holder;
+  }
+
+  get station(): Station {
+    return this.#desks[this.number - 1].station;
+  }
+
+  /** The slots for which it has nonces. */
+  get unspent(): Slots {
+    return this.#vault.unspent.slice(-MAX_RUNS);
+  }
+
+  get batchStarts(): ReadonlySet<number> {
+    return this.#starts;
+  }
+
+  /** Why the key is halted, if it is. */
+  get halted(): string | undefined {
+    return this.around.notices.reasonFor(this.key.anchor, this.key.lineage.path);
+  }
+
+  openFor(station: number): Slots {
+    return this.#open[station - 1];
+  }
+
+  /** This station will not lead in the slot again. */
+  close(slot: number): void {
+    this.#open = this.#open.map((slots) => withoutRun(slots, [slot, slot + 1]));
+  }
+
+  async commit(from: number, first: number, count: number): Promise<Uint8Array> {
+    const desk = this.#desks[from - 1];
+    this.#refuseHalted();
+    if (desk.committing || !desk.fills.spend(count)) throw new Refusal("too many slots were asked for");
+    desk.committing = true;
+    try {
+      const commitments = await desk.station.commit(first, count);
+      return desk.offer!.commitments = commitments;
+    } finally {
+      desk.committing = false;
+    }
+  }
+
+  endorse(from: number, range: BatchRange, commitments: Commitments): Promise<{ batch: Batch; signature: Uint8Array }> {
+    const { station, offer } = this.#desks[from - 1];
+    if (offer?.nonces.length !== range.count) throw new Refusal("it made no such offer");
+    return station.endorse(range, commitments);
+  }
+
+  async accept(batch: StoredBatch): Promise<Slots> {
+    await this.station.accept(batch);
+    const { receipt, commitments } = batch, own = commitments[receipt.roster.indexOf(this.number)];
+    for (const [i, desk] of this.#desks.entries()) {
+      const { offer } = desk;
+      if (!own || offer?.first !== receipt.first || !offer.commitments || !equal(own, offer.commitments)) continue;
+      desk.offer = undefined;
+      this.#vault.add(offer.first, offer.nonces, i + 1);
+    }
+    if (!this.#starts.has(receipt.first)) this.#register(receipt);
+    return this.unspent;
+  }
+
+  /** Builds the signed bytes itself, from a message and terms that the operator approved. */
+  async share(from: number, request: ShareRequest): Promise<{ share: Uint8Array } | { slots: Slots }> {
+    const { slot, signers, timeMs, windowMs, radio } = request, { approvals, now, telemetry } = this.around;
+    if (!this.#desks[from - 1].shares.spend()) throw new Refusal("too many shares were asked for");
+    this.#refuseHalted();
+    const aheadMs = timeMs - now();
+    if (aheadMs > AHEAD_MS || aheadMs < -BEHIND_MS) {
+      throw new Refusal(`the signing time is ${formatDuration(Math.abs(aheadMs))} from its clock`);
+    }
+    // The header would round these, and the record must say what the header says.
+    if (timeMs % FRAME_MS !== 0 || !WINDOWS_MS.includes(windowMs)) {
+      throw new Refusal("no header has that time or window");
+    }
+    const message = parseMessage(request.message), approved = approvals.termsFor(this.cell, message);
+    if (approved.length === 0) throw new Refusal("the message is not approved");
+    const sameRadio = approved.filter((terms) =>
+      terms.radio?.pci === radio?.pci && terms.radio?.arfcn === radio?.arfcn
+    );
+    if (sameRadio.length === 0) throw new Refusal("the radio binding is not approved");
+    if (sameRadio.every((terms) => terms.windowMs < windowMs)) throw new Refusal("the window is not approved");
+    if (Math.abs((statedTimeMs(message) ?? timeMs) - timeMs) > BEHIND_MS) {
+      throw new Refusal("its SIB9 tells a false time");
+    }
+    if (!holds(this.#vault.unspent, slot)) return { slots: this.unspent };
+    if (this.store.isRetired(slot)) return this.#discard(slot), { slots: this.unspent };
+
+    const { messageFor } = draftOf(this.key, { message, timeMs, windowMs }, radio);
+    const signed = messageFor({ ...amfFields(this.key.lineage.path), slot });
+    const share = await this.station.share({ slot, timeMs, signers, message: signed });
+    telemetry.count("shares_total");
+    // Here, since a hacked leader would not count it, and need not be among the signers that the log names.
+    if (isWarning(message)) {
+      telemetry.count("warnings_total", { cell: describeCells(this.identity.cells), leader: `${from}` });
+    }
+    return { share };
+  }
+
+  /** Takes the finished signature from whichever station led, if it verifies. */
+  async finished({ broadcast, radio }: Suspect): Promise<null> {
+    const found = await examine(this.key.anchor, { broadcast, radio, cells: this.identity.cells }, this.around.schemes);
+    if (typeof found === "string" || pathId(found.path) !== this.id) throw new Refusal("the signature does not verify");
+    const { slot, message, extension, failStop } = found;
+    this.close(slot);
+    this.#discard(slot);
+    const given = this.store.shareIn(slot);
+    if (!given || !equal(given.message, message)) return null;
+    // Other signers can sign the same message in this slot. To record theirs would be to deny the one that it joined.
+    if (failStop.isFrom(this.key.publicKey, this.station.slot(slot, given.signers).commitments, found)) {
+      await this.store.recordSignature(slot, extension);
+    }
+    return null;
+  }
+
+  /** A step of the seal that this peer leads. One at a time, since each may hold megabytes. */
+  async seal<T>(from: number, step: (participant: Participant) => Promise<T>): Promise<T> {
+    const desk = this.#desks[from - 1];
+    if (desk.sealing) throw new Refusal("another step of your seal is under way");
+    desk.sealing = true;
+    try {
+      return await step(desk.participant);
+    } finally {
+      desk.sealing = false;
+    }
+  }
+
+  [Symbol.dispose](): void {
+    this.#vault.clear();
+    this.store.database.close();
+  }
+
+  #discard(slot: number): void {
+    this.#vault.take(slot)?.fill(0);
+  }
+
+  #register({ first, count, roster }: BatchRange): void {
+    this.#starts.add(first);
+    for (const station of roster) this.#open[station - 1] = withRun(this.#open[station - 1], [first, first + count]);
+  }
+
+  #refuseHalted(): void {
+    const reason = this.halted;
+    if (reason) throw new Refusal(reason);
+  }
+
+  #newDesk(): Desk {
+    const desk: Desk = {
+      station: new Station(this.key, this.store, {
+        put(first, nonces) {
+          for (const unused of desk.offer?.nonces ?? []) unused.fill(0);
+          desk.offer = { first, nonces };
+          return Promise.resolve();
+        },
+        take: (slot) => Promise.resolve(this.#vault.take(slot)),
+      }),
+      participant: new StationParticipant(this.key, this.store, {
+        // A leader cannot seal off a time that may still be signed.
+        now: () => this.around.now() - BEHIND_MS,
+        quorum: backgroundQuorum(termsOf(this.key).audit.name),
+      }),
+      committing: false,
+      sealing: false,
+      fills: new Allowance(FILL_RATE, FILL_BURST),
+      shares: new Allowance(SHARE_RATE, SHARE_BURST),
+    };
+    return desk;
+  }
+}

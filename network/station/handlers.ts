@@ -1,0 +1,45 @@
+import { type Handlers, Refusal } from "../link/rpc.ts";
+import type { Cosigner } from "./cosigner.ts";
+import type { Group } from "./group.ts";
+import type { StationMethods } from "../link/protocol.ts";
+
+/** How a station answers its peers: only about the keys that the caller holds too, and only while it is enrolled. */
+export function stationHandlers(
+  groups: () => Group[],
+  isEnrolled: (station: string) => boolean,
+): Handlers<StationMethods, string> {
+  const sharedWith = (station: string) =>
+    isEnrolled(station) ? groups().filter(({ own }) => own.membership.members.includes(station)) : [];
+  function open(key: string, station: string): Cosigner {
+    const found = sharedWith(station).find(({ own }) => own.id === key);
+    if (!found) throw new Refusal("it shares no such key with you");
+    return found.own;
+  }
+  const numberOf = (key: string, station: string) => open(key, station).membership.members.indexOf(station) + 1;
+
+  return {
+    status: (_, from) =>
+      sharedWith(from).map(({ own, leads }) => ({
+        key: own.id,
+        slots: own.unspent,
+        batches: own.batchStarts.size,
+        leads,
+      })),
+    commit: ({ key, first, count }, from) => open(key, from).commit(numberOf(key, from), first, count),
+    endorse: async ({ key, range, commitments }, from) =>
+      (await open(key, from).endorse(numberOf(key, from), range, commitments)).signature,
+    accept: ({ key, batch }, from) => open(key, from).accept(batch),
+    batches: ({ key }, from) => [...open(key, from).batchStarts],
+    batch({ key, first }, from) {
+      const batch = open(key, from).store.batchOf(first);
+      if (!batch) throw new Refusal("it has no such batch");
+      return batch;
+    },
+    share: (request, from) => open(request.key, from).share(numberOf(request.key, from), request),
+    finished: ({ key, signed }, from) => open(key, from).finished(signed),
+    attest: ({ key, request }, from) => open(key, from).seal(numberOf(key, from), (own) => own.attest(request)),
+    begin: ({ key, request }, from) => open(key, from).seal(numberOf(key, from), (own) => own.begin(request)),
+    deliver: ({ key, request }, from) => open(key, from).seal(numberOf(key, from), (own) => own.deliver(request)),
+    finish: ({ key, request }, from) => open(key, from).seal(numberOf(key, from), (own) => own.finish(request)),
+  };
+}

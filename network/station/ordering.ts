@@ -1,0 +1,46 @@
+/** From a gNB's order to a signed period: which key, on what terms, or why not. */
+import { broadcastWindowMs } from "../../broadcast/freshness.ts";
+import { sizeOf as signedSize } from "../../plugins/signer.ts";
+import { MAX_MESSAGE_BYTES } from "../../rrc/message.ts";
+import type { Approvals } from "./approvals.ts";
+import { type Order, type SignedPeriod, Stopped } from "../feed/server.ts";
+import type { Group } from "./group.ts";
+import { lead, signingKeyOf } from "./leading.ts";
+
+/** A SIB1 gets the window that was approved; other system information what its period needs. */
+function termsOf(approvals: Approvals, { cell, message, periodMs }: Order) {
+  const [approved] = approvals.termsFor(cell, message);
+  if (!approved) throw new Stopped("unapproved", "the message is not approved here; see `sibauth station approve`");
+  if (approved.windowMs < periodMs) throw new Stopped("unapproved", "the approved window is shorter than the period");
+  const neededMs = message.kind === "sib1" ? Infinity : broadcastWindowMs(periodMs, 1);
+  return { windowMs: Math.min(approved.windowMs, neededMs), radio: approved.radio };
+}
+
+/** The cell's keys that last out the period, best first: the newest that has slots, so that a renewal leaves no gap. */
+function keysFor(groups: readonly Group[], { cell, periodMs }: Order, timeMs: number): Group[] {
+  const live = groups.filter(({ own }) => own.cell === cell && own.identity.expiresMs >= timeMs + periodMs);
+  if (live.length === 0) throw new Stopped("no-key", "this station holds no unexpired key for the cell");
+  const usable = live.filter(({ own }) => !own.halted);
+  if (usable.length === 0) throw new Stopped("halted", live[0].own.halted!);
+  if (usable.length === 1) return usable;
+  const isStocked = (group: Group) => Number(group.stock(group.trusted()).length > 0);
+  return usable.sort((a, b) => isStocked(b) - isStocked(a) || b.own.membership.dealtMs - a.own.membership.dealtMs);
+}
+
+export async function signOrder(
+  groups: readonly Group[],
+  approvals: Approvals,
+  order: Order,
+  timeMs: number,
+): Promise<SignedPeriod> {
+  const message = order.messageAt(timeMs);
+  const keys = keysFor(groups, order, timeMs), { windowMs, radio } = termsOf(approvals, order);
+  const { fits, totalBytes } = signedSize(signingKeyOf(keys[0]), message, MAX_MESSAGE_BYTES);
+  if (!fits) throw new Stopped("does-not-fit", `it would take ${totalBytes} bytes; the limit is ${MAX_MESSAGE_BYTES}`);
+  const job = { message, kind: message.kind, companion: false, timeMs, airtimeMs: 0, windowMs };
+  for (const group of keys.slice(0, -1)) {
+    const bytes = await lead(group, job, radio).catch(() => undefined);
+    if (bytes) return { bytes, windowMs };
+  }
+  return { bytes: await lead(keys.at(-1)!, job, radio), windowMs };
+}

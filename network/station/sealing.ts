@@ -1,0 +1,66 @@
+/** Seals a key's audit log over the links. Each station sees to it that its own records get sealed. */
+import { termsOf } from "../audit/checkpoint.ts";
+import type { Countersigner } from "../audit/countersigner.ts";
+import type { Participant } from "../audit/participant.ts";
+import { seal } from "../audit/seal.ts";
+import type { AuthorityLink } from "../link/authority-link.ts";
+import { backgroundQuorum } from "../audit/background-quorum.ts";
+import { BEHIND_MS } from "./cosigner.ts";
+import type { Group } from "./group.ts";
+
+const TIMEOUT_MS = 30_000, RETRY_MS = 30_000;
+
+function participantOf(group: Group, station: number): Participant {
+  const member = group.member(station)!, key = group.own.id;
+  return {
+    station,
+    attest: (request) => member.call("attest", { key, request }, TIMEOUT_MS),
+    begin: (request) => member.call("begin", { key, request }, TIMEOUT_MS),
+    deliver: (request) => member.call("deliver", { key, request }, TIMEOUT_MS),
+    finish: (request) => member.call("finish", { key, request }, TIMEOUT_MS),
+  };
+}
+
+export class Sealer {
+  readonly #countersigner: Countersigner;
+  #nextMs: number;
+
+  constructor(private readonly group: Group, authority: AuthorityLink, private readonly everyMs: number) {
+    this.#countersigner = {
+      last: (request) => authority.call("last", request),
+      countersign: (request) => authority.call("countersign", request, TIMEOUT_MS),
+    };
+    this.#nextMs = this.#dueAfter(0);
+  }
+
+  async sealIfDue(nowMs: number): Promise<void> {
+    if (nowMs < this.#nextMs) return;
+    this.#nextMs = nowMs + Math.min(this.everyMs, RETRY_MS);
+    await this.group.telemetry.watching("sealing", () => this.#seal(nowMs), { cell: this.group.name });
+  }
+
+  async #seal(nowMs: number): Promise<void> {
+    const { group } = this, { key, number } = group.own;
+    const last = await this.#countersigner.last({ lineage: key.lineage });
+    const dueMs = this.#dueAfter(last?.progress[number - 1].coversUntilMs ?? 0);
+    if (nowMs < dueMs) return void (this.#nextMs = dueMs);
+    const participants = group.up().sort((a, b) => a - b).map((station) => participantOf(group, station));
+    const quorum = backgroundQuorum(termsOf(key).audit.name);
+    const sealed = await seal(key, participants, this.#countersigner, { nowMs, quorum, timeoutMs: TIMEOUT_MS });
+    group.telemetry.count("checkpoints_total");
+    const absent = [...sealed.absent.keys()].map((station) => group.nameOf(station));
+    group.telemetry.log("info", "sealed", { cell: group.name, checkpoint: sealed.last.number, absent });
+  }
+
+  /**
+   * Each key has its own moment in the interval, since many seals in a row would starve the signing. Station 1 is due
+   * first, and the others step in only if it does not.
+   */
+  #dueAfter(coversUntilMs: number): number {
+    const everyMs = Math.max(this.everyMs, 1), { id, number, identity, membership } = this.group.own;
+    if (coversUntilMs >= identity.expiresMs) return Infinity;
+    const phaseMs = parseInt(id.slice(0, 8), 16) / 2 ** 32 * everyMs;
+    const earliestMs = Math.max(coversUntilMs + BEHIND_MS, membership.dealtMs) + everyMs / 4;
+    return phaseMs + everyMs * (Math.ceil((earliestMs - phaseMs) / everyMs) + (number - 1) / 2);
+  }
+}

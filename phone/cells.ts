@@ -1,0 +1,61 @@
+/** What a monitor remembers of the cells that it has heard. */
+import type { CellName } from "../broadcast/identity.ts";
+import type { Radio } from "../broadcast/radio.ts";
+import type { VerdictName } from "../broadcast/verdict.ts";
+
+export type MonitorVerdictName = VerdictName | "not-covered";
+export type Action = "attach" | "flag" | "bar";
+
+export const MAX_CELLS = 1024;
+
+/** One identity as one radio claims it. A fake that copies the identity on another radio has a state of its own. */
+export interface CellState {
+  cells: readonly CellName[];
+  radio?: Radio;
+  /** These come from its latest SIB1 that was decided. */
+  latest?: { verdict: MonitorVerdictName; action: Action; reason?: string; scheme?: string; heardMs: number };
+  messages: number;
+  valid: number;
+  rejected: number;
+  lastHeardMs: number;
+  lastValidMs?: number;
+  lastRejectedMs?: number;
+}
+
+export function radioId(radio?: Radio): string {
+  return radio ? `${radio.pci}/${radio.arfcn}` : "";
+}
+
+export function cellId(cells: readonly CellName[], radio?: Radio): string {
+  return `${radioId(radio)} ${cells.map(({ plmn, nci }) => `${plmn}/${nci}`).join(" ")}`;
+}
+
+export class CellTable {
+  /** The longest unheard first. */
+  readonly #states = new Map<string, CellState>();
+  /** How many had to make room. */
+  forgotten = 0;
+
+  get all(): CellState[] {
+    return [...this.#states.values()];
+  }
+
+  /** Counts a message, and returns its cell's state. */
+  hear(cells: readonly CellName[], radio: Radio | undefined, heardMs: number): CellState {
+    const id = cellId(cells, radio);
+    const state = this.#states.get(id) ?? { cells, radio, messages: 0, valid: 0, rejected: 0, lastHeardMs: heardMs };
+    this.#states.delete(id);
+    if (this.#states.size >= MAX_CELLS) this.#forgetOne();
+    this.#states.set(id, state);
+    state.messages++;
+    state.lastHeardMs = Math.max(state.lastHeardMs, heardMs);
+    return state;
+  }
+
+  /** Anyone can make up identities, so these go before a cell that has verified. */
+  #forgetOne(): void {
+    const [id] = this.#states.entries().find(([, { valid }]) => valid === 0) ?? this.#states.entries().next().value!;
+    this.#states.delete(id);
+    this.forgotten++;
+  }
+}

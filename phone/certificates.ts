@@ -1,0 +1,135 @@
+/** The ML-DSA keys beside the scheme's own. Each parent certifies its children's, so nothing here rests on a curve. */
+import * as v from "valibot";
+import { type CellName, encodePath, type KeyPath } from "../broadcast/identity.ts";
+import type { TrustAnchor } from "../broadcast/trust.ts";
+import { MAX_STATIONS } from "../plugins/issuing.ts";
+import { transcript } from "../schemes/bytes.ts";
+import { type MlDsaSigner, mlDsaSigner, mlDsaVerify } from "../schemes/mldsa.ts";
+import { QUORUM_NAMES, type QuorumName } from "../schemes/quorum/quorum.ts";
+import { plmn } from "./anchor.ts";
+import { bytes, integer } from "../documents.ts";
+
+const LEVEL = 65;
+
+/** The post-quantum key under which a quorum of a cell's stations signs its audit log. */
+export interface AuditKey {
+  name: QuorumName;
+  threshold: number;
+  publicKey: Uint8Array;
+}
+
+/** A parent's word on one link of a key path. */
+export interface Certificate {
+  /** How many of the holders it takes to sign. */
+  threshold: number;
+  /** The ML-DSA key of each holder: the AMF, or the stations in order. */
+  authorityKeys: Uint8Array[];
+  /** For a cell whose scheme has slots. */
+  audit?: AuditKey;
+  signature: Uint8Array;
+}
+
+/** A key path with a certificate for each link. */
+export interface Lineage {
+  path: KeyPath;
+  certificates: readonly Certificate[];
+}
+
+// The last moment that a Date can hold.
+const time = integer(0, 8.64e15);
+
+export const cellList: v.GenericSchema<unknown, readonly CellName[]> = v.pipe(
+  v.array(v.object({ plmn, nci: integer(0, 2 ** 36 - 1) })),
+  v.minLength(1),
+);
+
+export const keyPath: v.GenericSchema<unknown, KeyPath> = v.pipe(
+  v.array(v.object({
+    identity: v.variant("role", [
+      v.object({ role: v.literal("amf"), plmn, amfId: integer(0, 2 ** 24 - 1), expiresMs: time }),
+      v.object({
+        role: v.literal("cell"),
+        cells: cellList,
+        expiresMs: time,
+      }),
+    ]),
+    publicValue: bytes,
+  })),
+  v.maxLength(2),
+);
+
+export const lineage: v.GenericSchema<unknown, Lineage> = v.object({
+  path: keyPath,
+  certificates: v.array(v.object({
+    threshold: integer(1, MAX_STATIONS),
+    authorityKeys: v.pipe(v.array(bytes), v.minLength(1), v.maxLength(MAX_STATIONS)),
+    audit: v.optional(
+      v.object({ name: v.picklist(QUORUM_NAMES), threshold: integer(1, MAX_STATIONS), publicKey: bytes }),
+    ),
+    signature: bytes,
+  })),
+});
+
+export function authoritySigner(seed: Uint8Array): Promise<MlDsaSigner> {
+  return mlDsaSigner(LEVEL, seed);
+}
+
+/** False also where there is no such key. */
+export async function signedBy(
+  key: Uint8Array | undefined,
+  statement: Uint8Array,
+  signature: Uint8Array,
+): Promise<boolean> {
+  return key !== undefined && await mlDsaVerify(LEVEL, key, statement, signature);
+}
+
+/** The bytes of a signed statement about a key. They name its root too, so that no statement carries over to another. */
+export function statement(
+  kind: string,
+  anchor: TrustAnchor,
+  path: KeyPath,
+  parts: readonly (Uint8Array | string | number)[],
+): Uint8Array {
+  return transcript(kind, [anchor.scheme, anchor.publicKey, encodePath(path), ...parts]);
+}
+
+type Terms = Omit<Certificate, "signature">;
+
+function certificateStatement(anchor: TrustAnchor, path: KeyPath, { threshold, authorityKeys, audit }: Terms) {
+  return statement("certificate", anchor, path, [
+    threshold,
+    transcript("holders", authorityKeys),
+    ...audit ? [audit.name, audit.threshold, audit.publicKey] : [],
+  ]);
+}
+
+export async function certify(
+  parent: MlDsaSigner,
+  anchor: TrustAnchor,
+  path: KeyPath,
+  terms: Terms,
+): Promise<Certificate> {
+  return { ...terms, signature: await parent.sign(certificateStatement(anchor, path, terms)) };
+}
+
+/** The ML-DSA keys of whoever holds the key `depth` links below the root. */
+export function authorityKeys(
+  anchor: TrustAnchor,
+  { certificates }: Lineage,
+  depth = certificates.length,
+): Uint8Array[] {
+  return depth === 0 ? [anchor.authorityKey] : certificates[depth - 1].authorityKeys;
+}
+
+/** Whether every link is certified by its parent, up to the trust anchor. */
+export async function isCertified(anchor: TrustAnchor, lineage: Lineage): Promise<boolean> {
+  const { path, certificates } = lineage;
+  if (certificates.length !== path.length) return false;
+  for (const [depth, certificate] of certificates.entries()) {
+    // A cell issues nothing, and nor does one AMF to another.
+    if (depth > 0 && (path[depth - 1].identity.role !== "amf" || path[depth].identity.role !== "cell")) return false;
+    const signed = certificateStatement(anchor, path.slice(0, depth + 1), certificate);
+    if (!await signedBy(authorityKeys(anchor, lineage, depth)[0], signed, certificate.signature)) return false;
+  }
+  return true;
+}

@@ -1,0 +1,138 @@
+/** The phone's side over time: from the verdict on each message to what is done about its cell. */
+import type { CellName } from "../broadcast/identity.ts";
+import { Recent } from "../broadcast/recent.ts";
+import { type Reception, STANDING, type Verdict } from "../broadcast/verdict.ts";
+import { Verifier, type VerifierOptions } from "./verifier.ts";
+import { type Action, type CellState, CellTable, MAX_CELLS, type MonitorVerdictName, radioId } from "./cells.ts";
+import type { Evidence } from "../cli/commands/monitor/evidence.ts";
+
+export const POLICIES = ["strict", "permissive"] as const;
+export type Policy = typeof POLICIES[number];
+
+/** As long as a phone keeps away from a barred cell (TS 38.304, 5.3.1). */
+const CONTEST_MS = 300_000;
+
+export interface MonitorOptions extends VerifierOptions {
+  /** By default `permissive`. */
+  policy?: Policy;
+  evidence?: Evidence;
+}
+
+export interface MonitorEvent<R extends Reception = Reception> {
+  verdict: MonitorVerdictName;
+  reason?: string;
+  action: Action;
+  /** Valid and rejected messages have both come under this identity and radio of late. */
+  contested: boolean;
+  /** The file that the message was saved in. */
+  evidence?: string;
+  /** What the verifier found. */
+  checked: Verdict<R>;
+}
+
+type Ruling = Pick<MonitorEvent, "verdict" | "reason" | "action">;
+
+export function standingOf(verdict: MonitorVerdictName): "accepted" | "rejected" | "undecided" | "not-covered" {
+  return verdict === "not-covered" ? verdict : STANDING[verdict];
+}
+
+export function isContested({ lastValidMs, lastRejectedMs, lastHeardMs }: CellState): boolean {
+  return [lastValidMs, lastRejectedMs].every((ms) => ms !== undefined && lastHeardMs - ms <= CONTEST_MS);
+}
+
+export class Monitor<R extends Reception = Reception> {
+  /** One for all cells, so that its bounded cache of keys lasts through handovers. */
+  readonly verifier: Verifier<R>;
+  readonly table: CellTable = new CellTable();
+  /** How many messages named no cell. */
+  unplaced = 0;
+
+  readonly #covered: Set<string>;
+  readonly #onFailure: Action;
+  readonly #evidence?: Evidence;
+  /** Each radio's last SIB1, whatever its verdict. */
+  readonly #sib1s = new Recent<string, { cells: readonly CellName[]; bytes: Uint8Array }>(MAX_CELLS);
+
+  constructor(options: MonitorOptions) {
+    this.verifier = new Verifier(options);
+    // A lapsed voucher still names its PLMNs: were they to become not-covered, their fakes would be let in.
+    this.#covered = new Set(options.anchors.flatMap(({ plmns }) => plmns));
+    this.#onFailure = options.policy === "strict" ? "bar" : "flag";
+    this.#evidence = options.evidence;
+  }
+
+  /** The events that this message allows, on itself or on earlier ones. Await each call before the next. */
+  async receive(reception: R): Promise<MonitorEvent<R>[]> {
+    return (await this.verifier.receive(reception)).map((verdict) => this.judge(verdict));
+  }
+
+  /** The input has ended: the events on all that still waits. */
+  finish(): MonitorEvent<R>[] {
+    return this.verifier.finish().map((verdict) => this.judge(verdict));
+  }
+
+  /** For a caller that drives `verifier` itself: takes each of its verdicts, once. */
+  judge(found: Verdict<R>): MonitorEvent<R> {
+    const checked = this.#place(found), { cells, reception: { radio, arrivalMs } } = checked;
+    if (!cells) {
+      this.unplaced++;
+      return { ...this.#ruleUnplaced(checked), contested: false, checked };
+    }
+    const heardMs = arrivalMs === "signed" ? Date.now() : arrivalMs;
+    const state = this.table.hear(cells, radio, heardMs);
+    const ruling = this.#rule(checked, cells, state);
+    record(state, checked, ruling, heardMs);
+    const evidence = standingOf(ruling.verdict) === "rejected"
+      ? this.#evidence?.save(checked, heardMs, this.#sib1s.get(radioId(radio))?.bytes)
+      : undefined;
+    return { ...ruling, contested: isContested(state), evidence, checked };
+  }
+
+  /** The verifier follows only SIB1s that it did not reject, which leaves the other cells' SI without a cell. */
+  #place(verdict: Verdict<R>): Verdict<R> {
+    const { message, cells, scheme, reception } = verdict, radio = radioId(reception.radio);
+    if (message === "sib1" && cells) this.#sib1s.set(radio, { cells, bytes: reception.bytes.slice() });
+    if (message !== "si" || reception.cells || (cells && (scheme || reception.radio))) return verdict;
+    return { ...verdict, cells: this.#sib1s.get(radio)?.cells ?? cells };
+  }
+
+  /** With no cell, there is none to attach to or to bar. */
+  #ruleUnplaced({ verdict, reason, message }: Verdict<R>): Ruling {
+    return message === "si" && (verdict === "unsigned" || this.#covered.size === 0)
+      ? { verdict: "not-covered", reason: "no SIB1 has said which cell this is", action: "flag" }
+      : { verdict, reason, action: "flag" };
+  }
+
+  #rule({ verdict, reason, message, vouchedPlmns }: Verdict<R>, cells: readonly CellName[], state: CellState): Ruling {
+    // Any of its PLMNs counts, or a fake would list a foreign one first.
+    const covered = cells.filter(({ plmn }) => this.#covered.has(plmn));
+    if (covered.length === 0) {
+      return { verdict: "not-covered", reason: `no trust anchor names PLMN ${cells[0].plmn}`, action: "attach" };
+    }
+    const admitted = state.latest?.verdict === "valid";
+    if (verdict !== "valid") {
+      // Only a SIB1 that is rejected outright takes a verified cell away.
+      const isMinor = admitted && (message === "si" || STANDING[verdict] === "undecided");
+      return { verdict, reason, action: isMinor ? "flag" : this.#onFailure };
+    }
+    if (message === "si") return { verdict, action: state.latest?.action ?? "flag" };
+    const stray = covered.find(({ plmn }) => !vouchedPlmns?.includes(plmn));
+    return stray
+      ? { verdict, reason: `it also lists ${stray.plmn}, for which its root does not speak`, action: "flag" }
+      : { verdict, action: "attach" };
+  }
+}
+
+function record(state: CellState, { message, scheme }: Verdict, ruling: Ruling, heardMs: number): void {
+  const standing = standingOf(ruling.verdict), { latest } = state;
+  if (standing === "accepted") {
+    state.valid++;
+    state.lastValidMs = Math.max(state.lastValidMs ?? heardMs, heardMs);
+  } else if (standing === "rejected") {
+    state.rejected++;
+    state.lastRejectedMs = Math.max(state.lastRejectedMs ?? heardMs, heardMs);
+  }
+  // A verdict that waited for a TESLA key does not overrule that on a later message.
+  if (message !== "sib1" || (latest && (standing === "undecided" || heardMs < latest.heardMs))) return;
+  state.latest = { ...ruling, scheme, heardMs };
+}

@@ -1,0 +1,241 @@
+import {
+  DEFAULT_MAX_WINDOW_MS,
+  DEFAULT_TOLERANCE_MS,
+  type FreshnessPolicy,
+  outOfTime,
+} from "../broadcast/freshness.ts";
+import { FRAGMENT_SCHEME } from "../broadcast/fragments.ts";
+import { decodeFields, decodeHeader, headerBytes, isOurs, schemeNumber } from "../broadcast/header.ts";
+import type { CellName } from "../broadcast/identity.ts";
+import { type Abandoned, Reassembly } from "../broadcast/reassembly.ts";
+import { Recent } from "../broadcast/recent.ts";
+import { signedBytes } from "../broadcast/signed-bytes.ts";
+import { NON_PUBLIC_REASON, type Revocations, type TrustAnchor } from "../broadcast/trust.ts";
+import { type Reception, STANDING, type Verdict, type VerdictName } from "../broadcast/verdict.ts";
+import { SibauthError } from "../errors.ts";
+import { lengthWithoutZeros } from "../rrc/bits.ts";
+import { type Message, parseMessage, withoutExtension } from "../rrc/message.ts";
+import { formatTime } from "../rrc/time.ts";
+import type { Claim, Decision, Receiver, Scheme } from "../plugins/contract.ts";
+import { SchemeRegistry } from "../plugins/registry.ts";
+
+/** A root that is trusted for itself, or on the word of a home root for as long as that word holds. */
+export interface TrustedRoot extends TrustAnchor {
+  voucher?: { home: TrustAnchor; expiresMs: number };
+}
+
+export interface VerifierOptions extends Partial<FreshnessPolicy> {
+  anchors: readonly TrustedRoot[];
+  /** Needed only for schemes that are not built in. */
+  schemes?: SchemeRegistry;
+  /** Asked about each key that has verified, so it may grow while the verifier runs. */
+  notices?: Revocations;
+  /** A signature that is bound to no radio is `untrusted`, so that no recording can be replayed on another radio. */
+  requireRadio?: boolean;
+}
+
+/** A verdict on a message that came in fragments also has the extension that they made up. */
+export interface ReassembledVerdict<R extends Reception = Reception> extends Verdict<R> {
+  reassembled?: Uint8Array;
+}
+
+interface Root {
+  anchor: TrustedRoot;
+  scheme?: Scheme;
+  receiver?: Receiver<unknown>;
+}
+
+/** A claim with the verdict that it will get. Several roots may speak for one PLMN, and any one of them is enough. */
+interface OpenClaim<R extends Reception> extends Claim<unknown> {
+  verdict: Verdict<R>;
+  rootsToHear: number;
+}
+
+const MAX_RADIOS = 1024;
+
+/** The phone's side: takes messages as they come off the air, and gives each exactly one verdict. */
+export class Verifier<R extends Reception = Reception> {
+  readonly #roots: Root[];
+  readonly #schemes: SchemeRegistry;
+  readonly #policy: FreshnessPolicy;
+  readonly #notices?: Revocations;
+  readonly #requireRadio: boolean;
+  /** The cell that each radio last claimed to be without being rejected. */
+  readonly #cells = new Recent<string, readonly CellName[]>(MAX_RADIOS);
+
+  readonly #reassembly = new Reassembly<Verdict<R>>();
+
+  constructor(options: VerifierOptions) {
+    this.#roots = options.anchors.map((anchor) => ({ anchor }));
+    this.#schemes = options.schemes ?? new SchemeRegistry();
+    this.#notices = options.notices;
+    this.#requireRadio = options.requireRadio ?? false;
+    this.#policy = {
+      toleranceMs: options.toleranceMs ?? DEFAULT_TOLERANCE_MS,
+      maxWindowMs: options.maxWindowMs ?? DEFAULT_MAX_WINDOW_MS,
+    };
+  }
+
+  /** The verdicts that this message allows, on itself or on earlier ones. Await each call before the next. */
+  receive(reception: R): Promise<Verdict<R>[]> {
+    return this.#receive({ verdict: "malformed", reception });
+  }
+
+  /**
+   * The same for a caller that needs an answer to each message. Where the verdict comes later, the answer is `pending`,
+   * or `incomplete` for a fragment. `resolved` has the verdicts on earlier messages.
+   */
+  async reply(reception: R): Promise<{ answer: Verdict<R>; isFinal: boolean; resolved: Verdict<R>[] }> {
+    const own: Verdict<R> = { verdict: "malformed", reception }, verdicts = await this.#receive(own);
+    const resolved = verdicts.filter((verdict) => verdict !== own), isFinal = resolved.length < verdicts.length;
+    const interim = own.content
+      ? { verdict: "pending", reason: "a later message decides it" } as const
+      : { verdict: "incomplete", reason: "it is one fragment of a signature" } as const;
+    return { answer: isFinal ? own : { ...own, ...interim }, isFinal, resolved };
+  }
+
+  /** The input has ended: the verdicts on all that still waits. */
+  finish(): Verdict<R>[] {
+    return [
+      ...this.#roots.flatMap((root) => this.#settle(root, root.receiver?.finish() ?? [])),
+      ...this.#reassembly.finish().flatMap(giveUp),
+    ];
+  }
+
+  async #receive(verdict: ReassembledVerdict<R>): Promise<Verdict<R>[]> {
+    const { reception } = verdict, earlier: Verdict<R>[] = [];
+    try {
+      const message = parseMessage(reception.bytes);
+      const radio = reception.radio ? `${reception.radio.pci}/${reception.radio.arfcn}` : "";
+      verdict.message = message.kind;
+      verdict.cells = message.kind === "sib1" ? message.cells : reception.cells ?? this.#cells.get(radio);
+      if (message.extension === null) return refuse(verdict, "unsigned", "it has no extension");
+      if (!isOurs(message.extension)) return refuse(verdict, "unsigned", "its extension is another party's");
+      if (schemeNumber(message.extension) !== FRAGMENT_SCHEME) {
+        return await this.#check(verdict, message, message.extension, radio);
+      }
+
+      const unsigned = withoutExtension(message);
+      const source = `${radio} ${unsigned.subarray(0, lengthWithoutZeros(unsigned)).toHex()}`;
+      const arrivalMs = reception.arrivalMs === "signed" ? undefined : reception.arrivalMs;
+      const { whole, abandoned } = this.#reassembly.add(source, message.extension, arrivalMs, verdict);
+      earlier.push(...abandoned.flatMap(giveUp));
+      if (message.kind === "sib1") this.#cells.set(radio, message.cells);
+      if (!whole) return earlier;
+      verdict.reassembled = whole;
+      return [...earlier, ...await this.#check(verdict, message, whole, radio)];
+    } catch (error) {
+      if (!(error instanceof SibauthError) || (error.code !== "malformed" && error.code !== "unsupported")) throw error;
+      return [
+        ...earlier,
+        ...refuse(verdict, "malformed", error.hint ? `${error.message}; ${error.hint}` : error.message),
+      ];
+    }
+  }
+
+  async #check(verdict: Verdict<R>, message: Message, extension: Uint8Array, radio: string): Promise<Verdict<R>[]> {
+    const { cells, reception } = verdict;
+    const header = decodeHeader(extension);
+    const name = verdict.scheme = this.#schemes.nameOf(header.scheme);
+    verdict.signedAtMs = header.signedAtMs;
+    verdict.windowMs = header.windowMs;
+    verdict.radioBound = header.radioBound;
+
+    if (!name) return refuse(verdict, "untrusted", `it names scheme number ${header.scheme}, which is not known here`);
+    if (!cells) return refuse(verdict, "untrusted", "no SIB1 from the same radio has said which cell this is");
+    if (message.kind === "sib1" && message.nonPublicOnly) return refuse(verdict, "untrusted", NON_PUBLIC_REASON);
+    const arrivalMs = reception.arrivalMs === "signed" ? undefined : reception.arrivalMs;
+    const named = this.#roots.filter(({ anchor }) => anchor.scheme === name && anchor.plmns.includes(cells[0].plmn));
+    const timeMs = arrivalMs ?? header.signedAtMs;
+    const roots = named.filter((root) => this.#lapse(root, timeMs) === undefined);
+    if (roots.length === 0) {
+      const lapse = named[0] && this.#lapse(named[0], timeMs);
+      return refuse(verdict, "untrusted", lapse ?? `no trust anchor is for ${name} in PLMN ${cells[0].plmn}`);
+    }
+
+    const scheme = roots[0].scheme ??= await this.#schemes.load(name);
+    const fields = decodeFields(extension, scheme.fields);
+    const bodyStart = headerBytes(scheme.fields);
+    const signature = scheme.decode(extension.subarray(bodyStart), fields);
+    verdict.slot = scheme.threshold && fields.slot;
+    if (signature === null) return refuse(verdict, "malformed", `its extension holds no ${name} signature`);
+
+    const late = arrivalMs === undefined ? undefined : outOfTime(header, arrivalMs, this.#policy);
+    if (late) return refuse(verdict, late.verdict, late.reason);
+    if (this.#requireRadio && !header.radioBound) {
+      return refuse(verdict, "untrusted", "it is bound to no radio, and this verifier requires one");
+    }
+    if (header.radioBound && !reception.radio) {
+      return refuse(verdict, "radio-unknown", "it is bound to a radio, and which radio it came from is not known");
+    }
+
+    const boundRadio = header.radioBound ? reception.radio : undefined;
+    const claim: OpenClaim<R> = {
+      kind: message.kind,
+      signature,
+      fields,
+      message: signedBytes(extension.subarray(0, bodyStart), boundRadio, withoutExtension(message)),
+      cell: { role: "cell", cells, expiresMs: header.expiresMs },
+      signedAtMs: header.signedAtMs,
+      arrivalMs,
+      toleranceMs: this.#policy.toleranceMs,
+      radio,
+      verdict,
+      rootsToHear: roots.length,
+    };
+    verdict.content = { message, extension, signed: claim.message };
+    const verdicts: Verdict<R>[] = [];
+    for (const root of roots) {
+      if (claim.rootsToHear === 0) break;
+      const decisions = (root.receiver ??= scheme.verify(root.anchor.publicKey)).receive(claim);
+      verdicts.push(...this.#settle(root, decisions instanceof Promise ? await decisions : decisions));
+    }
+    if (message.kind === "sib1" && (claim.rootsToHear > 0 || STANDING[verdict.verdict] !== "rejected")) {
+      this.#cells.set(radio, cells);
+    }
+    return verdicts;
+  }
+
+  /** Why a root's voucher no longer holds, if so. */
+  #lapse({ anchor: { voucher } }: Root, timeMs: number): string | undefined {
+    if (!voucher) return undefined;
+    if (!(timeMs < voucher.expiresMs)) return `the voucher for its root expired at ${formatTime(voucher.expiresMs)}`;
+    const halt = this.#notices?.reasonFor(voucher.home, []);
+    return halt && `the voucher for its root is void, since the home root is halted: ${halt}`;
+  }
+
+  #settle(root: Root, decisions: Decision<unknown>[]): Verdict<R>[] {
+    const settled: Verdict<R>[] = [];
+    for (const { claim, finding } of decisions) {
+      const open = claim as OpenClaim<R>;
+      const { verdict } = open;
+      if (open.rootsToHear === 0) continue;
+      verdict.verdict = finding.verdict;
+      if (finding.verdict === "valid") {
+        open.rootsToHear = 0;
+        verdict.path = finding.path;
+        verdict.reason = this.#notices?.reasonFor(root.anchor, finding.path);
+        if (verdict.reason === undefined) verdict.vouchedPlmns = root.anchor.plmns;
+        else verdict.verdict = "revoked";
+      } else {
+        open.rootsToHear--;
+        verdict.reason = finding.reason;
+      }
+      const { ed25519 } = finding;
+      verdict.ed25519 = ed25519 &&
+        { publicKey: ed25519.publicKey, message: claim.message, signature: ed25519.signature };
+      if (open.rootsToHear === 0) settled.push(verdict);
+    }
+    return settled;
+  }
+}
+
+function refuse<R extends Reception>(verdict: Verdict<R>, name: VerdictName, reason: string): Verdict<R>[] {
+  verdict.verdict = name;
+  verdict.reason = reason;
+  return [verdict];
+}
+
+function giveUp<R extends Reception>({ tag, verdict, reason }: Abandoned<Verdict<R>>): Verdict<R>[] {
+  return refuse(tag, verdict, reason);
+}
