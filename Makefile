@@ -86,7 +86,7 @@ dist/sibauth: $(SOURCES) $(BUILD_INPUTS) $(DENO) .tools/build/kind-$(KIND)
 dist/sibauth-%: $(SOURCES) $(BUILD_INPUTS) $(DENO) .tools/build/kind-$(KIND)
 	@sh dev/scripts/build.sh $(DENO) $(ENTRY) $@ $(KIND) $(*:.exe=)
 
-$(PACKAGE): $(SOURCES) $(BUILD_INPUTS) $(DENO) package.json README.md $(wildcard bin/* docs/*.md integrations/wireshark/*.lua)
+$(PACKAGE): $(SOURCES) $(BUILD_INPUTS) $(DENO) package.json README.md $(wildcard bin/* docs/*.md docs/*/*.md integrations/*/*)
 	@$(DENO) run -A --no-check dev/scripts/package.ts $@
 
 # Position-independent, so that the archive can go into a shared library.

@@ -2,7 +2,6 @@
 import { sha256 } from "@noble/hashes/sha2.js";
 import * as v from "valibot";
 import { SibauthError } from "./errors.ts";
-import { attempt, readText } from "./platform/files.ts";
 
 export interface Format<T> {
   name: string;
@@ -28,6 +27,11 @@ export const bytes: v.GenericSchema<unknown, Uint8Array> = v.pipe(
 export function integer(min = 0, max: number = Number.MAX_SAFE_INTEGER): v.GenericSchema<unknown, number> {
   return v.pipe(v.number(), v.integer(), v.minValue(min), v.maxValue(max));
 }
+
+/** The last moment that a Date can hold. */
+const LAST_TIME_MS = 8.64e15;
+/** Unix milliseconds. */
+export const time: v.GenericSchema<unknown, number> = integer(0, LAST_TIME_MS);
 
 /** Not ours, but what a secret with a passphrase is in. */
 export const LOCKED_FORMAT = "locked secret";
@@ -59,17 +63,6 @@ export function formatNameOf(text: string): string | undefined {
   return /"format"\s*:\s*"(sibauth-[a-z-]{1,40})"/.exec(text)?.[1];
 }
 
-/** The same, from the start of a file. */
-export function formatOfFile(path: string): string | undefined {
-  const start = new Uint8Array(4096);
-  attempt(`read ${path}`, () => {
-    using file = Deno.openSync(path);
-    file.readSync(start);
-  });
-  // Without its zero bytes, UTF-16 reads as ASCII.
-  return formatNameOf(new TextDecoder().decode(start.filter((byte) => byte !== 0)));
-}
-
 /** Checks a value against a schema. The error names the field and never quotes it, since it may be a secret. */
 export function validate<T>(schema: v.GenericSchema<unknown, T>, value: unknown, refuse: (cause: string) => Error): T {
   const result = v.safeParse(schema, value, { abortEarly: true });
@@ -81,7 +74,7 @@ export function validate<T>(schema: v.GenericSchema<unknown, T>, value: unknown,
 /** `source` names the text in errors. */
 export function parseDocument<T>(format: Format<T>, text: string, source: string): T {
   const damaged = (cause: string) =>
-    new SibauthError("key", `${source} is damaged: ${cause}`, "get an intact copy, or make a new one");
+    new SibauthError("damaged", `${source} is damaged: ${cause}`, "get an intact copy, or make a new one");
   const claimed = formatNameOf(text);
   if (claimed !== format.name) {
     const found = text.trim() === ""
@@ -89,7 +82,7 @@ export function parseDocument<T>(format: Format<T>, text: string, source: string
       : claimed
       ? `it is a ${claimed}`
       : "it is damaged, or another kind of file";
-    throw new SibauthError("key", `${source} is not ${format.title}: ${found}`, "check the path");
+    throw new SibauthError("wrong-key", `${source} is not ${format.title}: ${found}`, "check the path");
   }
   let checksum, content, intact;
   try {
@@ -100,7 +93,7 @@ export function parseDocument<T>(format: Format<T>, text: string, source: string
   }
   if (Number.isInteger(content.version) && content.version > format.version) {
     throw new SibauthError(
-      "key",
+      "newer-format",
       `${source} has format version ${content.version}, and this sibauth reads up to ${format.version}`,
       "use a newer sibauth",
     );
@@ -108,8 +101,4 @@ export function parseDocument<T>(format: Format<T>, text: string, source: string
   if (!intact) throw damaged("its checksum does not match");
   if (content.version !== format.version || content.format !== format.name) throw damaged("it states no known version");
   return validate(format.schema, content, damaged);
-}
-
-export function readDocument<T>(format: Format<T>, path: string): T {
-  return parseDocument(format, readText(path, MAX_DOCUMENT_BYTES), path);
 }

@@ -15,7 +15,7 @@
  *
  * @module
  */
-export { type ErrorCode, SibauthError } from "./errors.ts";
+export { BadShareError, type ErrorCode, type ErrorReason, SibauthError } from "./errors.ts";
 
 // Messages
 export { pcapHeader, pcapRecord } from "./rrc/capture/write.ts";
@@ -24,9 +24,10 @@ export { type InputFormat, type InputItem, readMessages } from "./rrc/input.ts";
 export { MAX_MESSAGE_BYTES, type Message, parseMessage, withExtension, withoutExtension } from "./rrc/message.ts";
 
 // Keys
-export { readTrust, readTrustAnchor } from "./phone/anchor.ts";
+export { readTrust, readTrustAnchor } from "./network/keys/trust.ts";
 export { Cell, type CellOptions } from "./network/lab/cell.ts";
-export { createAmf, createCell, createLab, createRoot } from "./network/issuer/keygen.ts";
+export { createAmf, createRoot } from "./network/issuer/keygen.ts";
+export { createCell, createLab } from "./network/lab/keygen.ts";
 export { ephemeralNetwork } from "./plugins/ephemeral.ts";
 
 // Signing and verifying
@@ -42,8 +43,10 @@ export { type Drill, forgeryDrill } from "./network/lab/drill.ts";
 export { checkProof, type Conviction, type Proof } from "./network/forgery/proof.ts";
 export { type Inquiry, proveForgery } from "./network/forgery/prove.ts";
 export type { Suspect } from "./network/forgery/suspect.ts";
-export { halt, revoke } from "./network/issuer/revocation.ts";
-export { type Notice, Notices, readNotices } from "./phone/notices.ts";
+export { halt } from "./network/forgery/halt.ts";
+export { revoke } from "./network/issuer/revocation.ts";
+export { Notices, readNotices } from "./network/keys/notices.ts";
+export type { Notice } from "./phone/notices.ts";
 export { Parent } from "./network/issuer/parent.ts";
 
 // The phone and the gNB

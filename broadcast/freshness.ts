@@ -12,6 +12,8 @@ export const WINDOWS_MS: readonly number[] = [
 
 /** TS 38.331, 5.2.1. */
 export const SIB1_PERIOD_MS = 160;
+/** The longest period of other system information: 512 frames (TS 38.331, SchedulingInfo). */
+export const MAX_SI_PERIOD_MS = 5120;
 /** Long enough to carry one message from `sign` to `verify` by hand. */
 export const SINGLE_WINDOW_MS = 60 * SECOND;
 export const DEFAULT_TOLERANCE_MS = 100;
@@ -30,7 +32,11 @@ export function broadcastWindowMs(periodMs: number, periods: number): number {
 export function windowWithin(wantedMs: number): number {
   const windowMs = WINDOWS_MS.findLast((windowMs) => windowMs <= wantedMs);
   if (windowMs === undefined) {
-    throw new SibauthError("usage", `a window of ${wantedMs} ms is too short`, `the shortest is ${WINDOWS_MS[0]} ms`);
+    throw new SibauthError(
+      "out-of-range",
+      `a window of ${wantedMs} ms is too short`,
+      `the shortest is ${WINDOWS_MS[0]} ms`,
+    );
   }
   return windowMs;
 }

@@ -80,7 +80,7 @@ export function checkSigningTime({ expiresMs, signedAtMs }: { expiresMs: number;
   }
   if (!(expiresMs - signedAtMs < 2 ** COMMON_FIELDS.framesToExpiry * FRAME_MS)) {
     throw new SibauthError(
-      "key",
+      "out-of-time",
       `the signing time is more than a week before the key expires, at ${formatTime(expiresMs)}`,
       "check the clock, or --at",
     );

@@ -58,6 +58,11 @@ export function pathId(path: KeyPath): string {
   return sha256(encodePath(path)).toHex();
 }
 
+/** The name of a cell in stores, whatever its key. */
+export function cellId(cells: readonly CellName[]): string {
+  return sha256(encodeIdentity({ role: "cell", cells, expiresMs: 0 })).subarray(0, 16).toHex();
+}
+
 export function sameCells(a: readonly CellName[], b: readonly CellName[]): boolean {
   return a.length === b.length && a.every((cell, i) => cell.plmn === b[i].plmn && cell.nci === b[i].nci);
 }
@@ -70,7 +75,7 @@ export function describeCells(cells: readonly CellName[]): string {
 export function cellOf(path: KeyPath): CellIdentity {
   const identity = path.at(-1)?.identity;
   if (identity?.role !== "cell") {
-    throw new SibauthError("key", "this is not a cell's key", "only a cell signs; pass the cell's key directory");
+    throw new SibauthError("wrong-key", "this is not a cell's key", "only a cell signs; pass the cell's key directory");
   }
   return identity;
 }

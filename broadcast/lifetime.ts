@@ -14,14 +14,14 @@ const LAST_EXPIRY_MS = EPOCH_MS + (2 ** 20 - 1) * HOUR_MS;
 
 function checkTime(nowMs: number): void {
   if (nowMs >= EPOCH_MS && nowMs + MAX_CELL_LIFETIME_MS < LAST_EXPIRY_MS) return;
-  throw new SibauthError("usage", "keys can be issued only from 2020 to 2139", "check the clock, or --at");
+  throw new SibauthError("out-of-range", "keys can be issued only from 2020 to 2139", "check the clock, or --at");
 }
 
 /** When an AMF's key expires: the first UTC midnight that gives it its lifetime. */
 export function amfExpiry(nowMs: number, lifetimeMs: number): number {
   checkTime(nowMs);
   if (!(lifetimeMs >= DAY_MS && lifetimeMs <= MAX_AMF_LIFETIME_MS)) {
-    throw new SibauthError("usage", "an AMF's key lives from 1 to 4000 days", "try --lifetime 365d");
+    throw new SibauthError("out-of-range", "an AMF's key lives from 1 to 4000 days", "try --lifetime 365d");
   }
   return nextMidnight(nowMs + lifetimeMs);
 }
@@ -30,7 +30,7 @@ export function amfExpiry(nowMs: number, lifetimeMs: number): number {
 export function cellExpiry(nowMs: number, lifetimeMs: number, parentExpiresMs = Infinity): number {
   checkTime(nowMs);
   if (!(lifetimeMs >= HOUR_MS && lifetimeMs <= MAX_CELL_LIFETIME_MS)) {
-    throw new SibauthError("usage", "a cell's key lives from 1 hour to 7 days", "try --lifetime 1d");
+    throw new SibauthError("out-of-range", "a cell's key lives from 1 hour to 7 days", "try --lifetime 1d");
   }
   return Math.min(Math.ceil((nowMs + lifetimeMs) / HOUR_MS) * HOUR_MS, parentExpiresMs);
 }

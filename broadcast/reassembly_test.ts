@@ -1,12 +1,12 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
+import { dissect, hasTshark } from "../dev/testing/tshark.ts";
+import { Verifier } from "../phone/verifier.ts";
 import { ephemeralNetwork } from "../plugins/ephemeral.ts";
 import { SchemeRegistry } from "../plugins/registry.ts";
 import { sign } from "../plugins/signer.ts";
-import { Verifier } from "../phone/verifier.ts";
 import { exampleSib1 } from "../rrc/example.ts";
 import { parseMessage, withExtension, withoutExtension } from "../rrc/message.ts";
-import { dissect, hasTshark } from "../dev/testing/tshark.ts";
 
 const nowMs = Date.UTC(2030, 0);
 const cells = [1, 2].map((nci) => [{ plmn: "001-01", tac: 1, nci }]);

@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
-import { pcapHeader, pcapRecord } from "../rrc/capture/write.ts";
-import { EXAMPLE_SIBS, exampleSi, exampleSib1 } from "../rrc/example.ts";
 import { PROJECT, Shell } from "../dev/testing/shell.ts";
 import { hasTshark } from "../dev/testing/tshark.ts";
+import { pcapHeader, pcapRecord } from "../rrc/capture/write.ts";
+import { EXAMPLE_SIBS, exampleSi, exampleSib1 } from "../rrc/example.ts";
 
 const SRSRAN = `${PROJECT}../shared/sib1/srsran-gnb-mac.pcap`;
 const SIGN = "sibauth sign --key keys/cell", VERIFY = "sibauth verify --trust keys/root.pub --json";

@@ -1,11 +1,11 @@
 /** Reading a proof, and saying what proofs and notices come to. */
 import { cellOf, describeHolder, pathId } from "../broadcast/identity.ts";
 import type { TrustAnchor } from "../broadcast/trust.ts";
-import { SibauthError } from "../errors.ts";
 import { formatDocument, parseDocument } from "../documents.ts";
-import { readText, textWithin } from "../platform/files.ts";
+import { SibauthError } from "../errors.ts";
 import { checkProof, type Conviction, MAX_PROOF_BYTES, PROOF } from "../network/forgery/proof.ts";
 import { describeNotice, NOTICE, type Notice } from "../phone/notices.ts";
+import { readText, textWithin } from "../platform/files.ts";
 import type { SchemeRegistry } from "../plugins/registry.ts";
 import { formatNci } from "../rrc/message.ts";
 import { formatTime } from "../rrc/time.ts";

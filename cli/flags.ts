@@ -127,7 +127,7 @@ export function radioOf({ pci, arfcn }: Partial<Radio>): Radio | undefined {
   if (pci === undefined && arfcn === undefined) return undefined;
   if (pci === undefined || arfcn === undefined) {
     throw new SibauthError(
-      "usage",
+      "missing-argument",
       "a radio is named by --pci and --arfcn together",
       `add ${pci === undefined ? "--pci" : "--arfcn"}`,
     );

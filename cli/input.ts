@@ -42,7 +42,7 @@ function counted(count: number, noun: string): string {
 
 function emptyInput(file?: string): SibauthError {
   return new SibauthError(
-    "usage",
+    "no-input",
     `${nameOf(file)} is empty: it holds no message`,
     "`sibauth example` prints a SIB1 to try",
   );
@@ -50,7 +50,7 @@ function emptyInput(file?: string): SibauthError {
 
 function noSib1(file: string | undefined, frames: number): SibauthError {
   return new SibauthError(
-    "usage",
+    "no-input",
     `${nameOf(file)} is a capture with no SIB1 in its ${counted(frames, "frame")}`,
     "capture the gNB's MAC layer, or a modem's RRC log while it selects a cell; docs/captures.md lists what is read",
   );
@@ -86,8 +86,8 @@ export function placeJson({ line, frame }: InputItem): { line: number } | { fram
   return frame === undefined ? { line } : { frame };
 }
 
-function placed(file: string | undefined, item: InputItem, { code, message, hint }: SibauthError): SibauthError {
-  return new SibauthError(code, `${nameOf(file)}, ${placeOf(item)}: ${message}`, hint);
+function placed(file: string | undefined, item: InputItem, { reason, message, hint }: SibauthError): SibauthError {
+  return new SibauthError(reason, `${nameOf(file)}, ${placeOf(item)}: ${message}`, hint);
 }
 
 /** Each different message of the input. One that cannot be read refuses them all. */

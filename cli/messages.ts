@@ -21,7 +21,7 @@ export function formatOf({ format, output }: { format?: MessageFormat; output?: 
 /** Refuses a format that the output cannot take, before any work is done. */
 export function checkFormat(output: Output, format?: MessageFormat): void {
   if ((format === "bin" || format === "pcap") && output.isTerminal) {
-    throw new SibauthError("usage", `--format ${format} is not for a terminal`, "add -o FILE, or a pipe");
+    throw new SibauthError("bad-value", `--format ${format} is not for a terminal`, "add -o FILE, or a pipe");
   }
 }
 

@@ -28,7 +28,7 @@ export function askSecretly(question: string): string | undefined {
       else if (character === KILL) typed.length = 0;
       else if (character) typed.push(character);
     }
-    throw new SibauthError("usage", "no passphrase was given");
+    throw new SibauthError("missing-argument", "no passphrase was given");
   } finally {
     Deno.stdin.setRaw(false);
     say("\n");
@@ -44,7 +44,9 @@ export function newPassphrase({ passphrase, passphraseFile }: PassphraseFlags): 
   if (passphraseFile !== undefined) return readPassphrase(passphraseFile);
   if (!passphrase) return undefined;
   const chosen = askSecretly("New passphrase");
-  if (chosen === undefined) throw new SibauthError("usage", "there is no terminal to ask on", "use --passphrase-file");
-  if (chosen !== askSecretly("Again")) throw new SibauthError("usage", "the two passphrases differ", "try again");
+  if (chosen === undefined) {
+    throw new SibauthError("missing-argument", "there is no terminal to ask on", "use --passphrase-file");
+  }
+  if (chosen !== askSecretly("Again")) throw new SibauthError("bad-value", "the two passphrases differ", "try again");
   return chosen;
 }

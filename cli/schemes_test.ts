@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
-import { SchemeRegistry } from "../plugins/registry.ts";
 import { corpus } from "../dev/testing/corpus.ts";
 import { Shell } from "../dev/testing/shell.ts";
 import { dissect, hasTshark } from "../dev/testing/tshark.ts";
+import { SchemeRegistry } from "../plugins/registry.ts";
 
 const shortest = corpus.toSorted((a, b) => a.messageBytes - b.messageBytes)[0];
 

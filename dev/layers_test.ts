@@ -1,34 +1,66 @@
+// docs/architecture.md has these rules in words.
 import assert from "node:assert/strict";
 import { readdirSync, readFileSync } from "node:fs";
-import { dirname, join, normalize } from "node:path";
+import { dirname, join } from "node:path";
+import { PROJECT } from "./testing/shell.ts";
 
-const LAYERS = ["cli", "sidecar", "network", "plugins", "broadcast", "schemes", "rrc"];
+const NETWORK = "lab authority station gnb feed link forgery audit issuer slots keys".split(" ");
+/** From the top. The files beside `mod.ts` come last. */
+const LAYERS = [
+  ...["cli", "measure", "sidecar"],
+  ...NETWORK.map((role) => `network/${role}`),
+  ...["platform", "phone", "plugins", "broadcast", "schemes", "rrc"],
+];
 /** Below these in the list, and still none of their business. */
-const STRANGERS = { sidecar: ["plugins", "broadcast", "rrc"], schemes: ["rrc"] };
-const root = import.meta.dirname;
+const STRANGERS = {
+  sidecar: ["network", "phone", "plugins", "broadcast", "rrc"],
+  network: ["schemes/borg", "plugins/schnorr"],
+  platform: ["phone", "plugins", "broadcast", "rrc"],
+  schemes: ["rrc"],
+};
 
-const sources = readdirSync(root).filter((name) => LAYERS.includes(name)).flatMap((layer) =>
-  readdirSync(join(root, layer), { recursive: true })
-    .filter((name) => name.endsWith(".ts") && !name.endsWith("_test.ts"))
-    .map((name) => ({ layer, path: join(layer, name), text: readFileSync(join(root, layer, name), "utf8") }))
-);
+const isIn = (path, folders) => folders.some((folder) => path.startsWith(`${folder}/`));
+const rankOf = (path) => path.includes("/") ? LAYERS.findIndex((layer) => isIn(path, [layer])) : LAYERS.length;
 
-Deno.test("imports point down", () => {
-  const imports = sources.flatMap(({ layer, path, text }) =>
-    [...text.matchAll(/(?:from |import\()"(\.[^"]+)"/g)]
-      .map(([, target]) => ({ layer, path, target: normalize(join(dirname(path), target)).split("/")[0] }))
-  );
-  assert.ok(imports.length > 200);
-  const wrong = imports.filter(({ layer, target }) =>
-    !["errors.ts", "deno.json"].includes(target) &&
-    (LAYERS.indexOf(target) < LAYERS.indexOf(layer) || STRANGERS[layer]?.includes(target))
+const sources = [...new Set(LAYERS.map((layer) => layer.split("/")[0]))]
+  .flatMap((folder) => readdirSync(join(PROJECT, folder), { recursive: true }).map((name) => join(folder, name)))
+  .concat("documents.ts", "errors.ts", "text.ts")
+  .filter((path) => /(?<!_test)\.ts$/.test(path) && !isIn(path, ["schemes/group/kernel"]))
+  .map((path) => {
+    const text = readFileSync(join(PROJECT, path), "utf8");
+    const imports = [...text.matchAll(/(?:from |import\()"(\.[^"]+)"/g)].map(([, to]) => join(dirname(path), to));
+    return { path, text, imports };
+  });
+
+Deno.test("every source file has a layer, and imports point down", () => {
+  assert.ok(sources.length > 200);
+  assert.deepEqual(sources.filter(({ path }) => rankOf(path) < 0), []);
+  const wrong = sources.flatMap(({ path, imports }) =>
+    imports.filter((to) => rankOf(to) < rankOf(path) || isIn(to, STRANGERS[path.split("/")[0]] ?? []))
+      .map((to) => `${path} imports ${to}`)
   );
   assert.deepEqual(wrong, []);
 });
 
-Deno.test("only cli/ prints or exits, and the lower layers touch no file or clock", () => {
-  const offenders = (layers, pattern) =>
-    sources.filter(({ layer, text }) => layers.includes(layer) && pattern.test(text)).map(({ path }) => path);
-  assert.deepEqual(offenders(LAYERS.slice(1), /\bconsole\.|Deno\.(exit|stdout|stderr)\b|from "commander"/), []);
-  assert.deepEqual(offenders(["broadcast", "schemes", "rrc"], /\bDeno\.|Date\.now|"node:fs"/), []);
+Deno.test("no file imports itself, by however long a way", () => {
+  const graph = new Map(sources.map(({ path, imports }) => [path, imports])), done = new Set(), cycles = [];
+  function visit(path, way) {
+    if (way.includes(path)) return void cycles.push([...way.slice(way.indexOf(path)), path].join(" > "));
+    if (done.has(path)) return;
+    for (const next of graph.get(path) ?? []) visit(next, [...way, path]);
+    done.add(path);
+  }
+  for (const path of graph.keys()) visit(path, []);
+  assert.deepEqual(cycles, []);
+});
+
+Deno.test("only programs print or exit, the lower layers touch no file or clock, and network/ names no scheme", () => {
+  const offenders = (isCovered, pattern) =>
+    sources.filter(({ path, text }) => isCovered(path) && pattern.test(text)).map(({ path }) => path);
+  const isLibrary = (path) => !isIn(path, ["cli", "measure/runs"]);
+  assert.deepEqual(offenders(isLibrary, /\bconsole\.|Deno\.(exit|stdout|stderr)\b|from "commander"/), []);
+  const isPure = (path) => rankOf(path) >= LAYERS.indexOf("phone") && path !== "plugins/loader.ts";
+  assert.deepEqual(offenders(isPure, /\bDeno\.|Date\.now\(|"node:fs"/), []);
+  assert.deepEqual(offenders((path) => isIn(path, ["phone"]), /"node:|\bfetch\(/), []);
+  assert.deepEqual(offenders((path) => isIn(path, ["network"]), /borg|amfFields|AMF_FIELDS/i), []);
 });

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { WINDOWS_MS } from "../broadcast/freshness.ts";
 import { cellNames, parseSib1 } from "../broadcast/trust.ts";
-import { ephemeralNetwork } from "../plugins/ephemeral.ts";
 import { measureEncoding } from "../measure/encoding.ts";
+import { ephemeralNetwork } from "../plugins/ephemeral.ts";
 import { SchemeRegistry } from "../plugins/registry.ts";
 import { exampleSib1 } from "../rrc/example.ts";
 

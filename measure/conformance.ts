@@ -4,15 +4,15 @@ import { decodeFields, headerBytes } from "../broadcast/header.ts";
 import { cellOf, DAY_MS, HOUR_MS, type KeyPath, pathId } from "../broadcast/identity.ts";
 import { cellNames, parseSib1, type TrustAnchor } from "../broadcast/trust.ts";
 import type { Verdict } from "../broadcast/verdict.ts";
-import { exampleSib1 } from "../rrc/example.ts";
-import { parseMessage, withExtension } from "../rrc/message.ts";
-import { concat, equal } from "../schemes/bytes.ts";
+import { Verifier } from "../phone/verifier.ts";
 import type { Scheme } from "../plugins/contract.ts";
 import { type EphemeralNetwork, ephemeralNetwork } from "../plugins/ephemeral.ts";
 import { seededUniform, systemRandom } from "../plugins/random.ts";
 import { SchemeRegistry } from "../plugins/registry.ts";
 import { sign, type SigningKey, type SignOptions, type Transmission } from "../plugins/signer.ts";
-import { Verifier } from "../phone/verifier.ts";
+import { exampleSib1 } from "../rrc/example.ts";
+import { parseMessage, withExtension } from "../rrc/message.ts";
+import { concat, equal } from "../schemes/bytes.ts";
 
 export interface CheckResult {
   name: string;

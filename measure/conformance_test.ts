@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
-import { checkScheme } from "./conformance.ts";
 import { SchemeRegistry } from "../plugins/registry.ts";
 import { stateless } from "../plugins/stateless.ts";
+import { checkScheme } from "./conformance.ts";
 
 const schemes = new SchemeRegistry();
 

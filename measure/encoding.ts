@@ -1,8 +1,8 @@
 import { bytesWithExtension, FRAGMENT_HEADER_BYTES } from "../broadcast/fragments.ts";
 import { SINGLE_WINDOW_MS } from "../broadcast/freshness.ts";
 import { COMMON_FIELDS, FRAME_MS, spareBits } from "../broadcast/header.ts";
-import type { Sib1 } from "../rrc/message.ts";
 import { type Job, signExtension, type SigningKey, sizeOf } from "../plugins/signer.ts";
+import type { Sib1 } from "../rrc/message.ts";
 
 /** One row of an extension's layout. */
 export interface FieldSize {

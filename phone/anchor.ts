@@ -1,10 +1,7 @@
 import * as v from "valibot";
 import type { TrustAnchor } from "../broadcast/trust.ts";
-import type { TrustedRoot } from "./verifier.ts";
-import { bytes, type Format, MAX_DOCUMENT_BYTES, parseDocument, readDocument } from "../documents.ts";
-import { readText } from "../platform/files.ts";
+import { bytes, type Format, parseDocument } from "../documents.ts";
 
-export const ANCHOR_FILE = "root.pub";
 export const VOUCHER_NAME = "sibauth-voucher";
 
 export const plmn: v.GenericSchema<unknown, string> = v.pipe(v.string(), v.regex(/^\d{3}-\d{2,3}$/));
@@ -21,22 +18,7 @@ export const ANCHOR: Format<TrustAnchor> = {
   }),
 };
 
-/** Reads a `root.pub`. */
-export function readTrustAnchor(path: string): TrustAnchor {
-  return readDocument(ANCHOR, path);
-}
-
-/**
- * Reads trust anchors and, in any order among them, their vouchers for visited networks. A voucher's expiry is left to
- * the `Verifier`, which holds each message's arrival against it.
- */
-export async function readTrust(paths: readonly string[]): Promise<TrustedRoot[]> {
-  // Each is read once, since it may be a pipe.
-  const files = paths.map((path) => ({ path, text: readText(path, MAX_DOCUMENT_BYTES) }));
-  const vouchers = files.filter(({ text }) => text.includes(`"${VOUCHER_NAME}"`));
-  const anchors = files.filter((file) => !vouchers.includes(file))
-    .map(({ text, path }) => parseDocument(ANCHOR, text, path));
-  if (vouchers.length === 0) return anchors;
-  // Loaded only when needed, as it brings ML-DSA with it.
-  return (await import("./vouchers.ts")).withVouchers(anchors, vouchers);
+/** Reads the text of a `root.pub`. `source` names it in errors. */
+export function parseTrustAnchor(text: string, source = "the trust anchor"): TrustAnchor {
+  return parseDocument(ANCHOR, text, source);
 }

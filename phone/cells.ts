@@ -1,6 +1,6 @@
 /** What a monitor remembers of the cells that it has heard. */
 import type { CellName } from "../broadcast/identity.ts";
-import type { Radio } from "../broadcast/radio.ts";
+import { type Radio, radioId } from "../broadcast/radio.ts";
 import type { VerdictName } from "../broadcast/verdict.ts";
 
 export type MonitorVerdictName = VerdictName | "not-covered";
@@ -22,11 +22,7 @@ export interface CellState {
   lastRejectedMs?: number;
 }
 
-export function radioId(radio?: Radio): string {
-  return radio ? `${radio.pci}/${radio.arfcn}` : "";
-}
-
-export function cellId(cells: readonly CellName[], radio?: Radio): string {
+export function sightingId(cells: readonly CellName[], radio?: Radio): string {
   return `${radioId(radio)} ${cells.map(({ plmn, nci }) => `${plmn}/${nci}`).join(" ")}`;
 }
 
@@ -42,7 +38,7 @@ export class CellTable {
 
   /** Counts a message, and returns its cell's state. */
   hear(cells: readonly CellName[], radio: Radio | undefined, heardMs: number): CellState {
-    const id = cellId(cells, radio);
+    const id = sightingId(cells, radio);
     const state = this.#states.get(id) ?? { cells, radio, messages: 0, valid: 0, rejected: 0, lastHeardMs: heardMs };
     this.#states.delete(id);
     if (this.#states.size >= MAX_CELLS) this.#forgetOne();

@@ -1,13 +1,15 @@
 /** The ML-DSA keys beside the scheme's own. Each parent certifies its children's, so nothing here rests on a curve. */
 import * as v from "valibot";
 import { type CellName, encodePath, type KeyPath } from "../broadcast/identity.ts";
+import type { Radio } from "../broadcast/radio.ts";
 import type { TrustAnchor } from "../broadcast/trust.ts";
+import { bytes, integer, time } from "../documents.ts";
 import { MAX_STATIONS } from "../plugins/issuing.ts";
+import { MAX_ARFCN, MAX_PCI } from "../rrc/schema/common.ts";
 import { transcript } from "../schemes/bytes.ts";
 import { type MlDsaSigner, mlDsaSigner, mlDsaVerify } from "../schemes/mldsa.ts";
 import { QUORUM_NAMES, type QuorumName } from "../schemes/quorum/quorum.ts";
 import { plmn } from "./anchor.ts";
-import { bytes, integer } from "../documents.ts";
 
 const LEVEL = 65;
 
@@ -35,13 +37,15 @@ export interface Lineage {
   certificates: readonly Certificate[];
 }
 
-// The last moment that a Date can hold.
-const time = integer(0, 8.64e15);
-
 export const cellList: v.GenericSchema<unknown, readonly CellName[]> = v.pipe(
   v.array(v.object({ plmn, nci: integer(0, 2 ** 36 - 1) })),
   v.minLength(1),
 );
+
+export const radio: v.GenericSchema<unknown, Radio> = v.object({
+  pci: integer(0, MAX_PCI),
+  arfcn: integer(0, MAX_ARFCN),
+});
 
 export const keyPath: v.GenericSchema<unknown, KeyPath> = v.pipe(
   v.array(v.object({

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
+import { Notices } from "../network/keys/notices.ts";
 import { authoritySigner, certify, isCertified } from "./certificates.ts";
-import { Notices, noticeStatement } from "./notices.ts";
+import { noticeStatement } from "./notices.ts";
 
 const [root, amf, station, rogue] = await Promise.all(
   [1, 2, 3, 4].map((n) => authoritySigner(new Uint8Array(32).fill(n))),

@@ -1,10 +1,10 @@
 /** The phone's side over time: from the verdict on each message to what is done about its cell. */
 import type { CellName } from "../broadcast/identity.ts";
+import { radioId } from "../broadcast/radio.ts";
 import { Recent } from "../broadcast/recent.ts";
 import { type Reception, STANDING, type Verdict } from "../broadcast/verdict.ts";
+import { type Action, type CellState, CellTable, MAX_CELLS, type MonitorVerdictName } from "./cells.ts";
 import { Verifier, type VerifierOptions } from "./verifier.ts";
-import { type Action, type CellState, CellTable, MAX_CELLS, type MonitorVerdictName, radioId } from "./cells.ts";
-import type { Evidence } from "../cli/commands/monitor/evidence.ts";
 
 export const POLICIES = ["strict", "permissive"] as const;
 export type Policy = typeof POLICIES[number];
@@ -12,10 +12,19 @@ export type Policy = typeof POLICIES[number];
 /** As long as a phone keeps away from a barred cell (TS 38.304, 5.3.1). */
 const CONTEST_MS = 300_000;
 
+/** Where a monitor keeps rejected messages. */
+export interface EvidenceSink {
+  /** Returns where the message went, if it was kept. `sib1` is the last one from its radio. */
+  save(verdict: Verdict, heardMs: number, sib1?: Uint8Array): string | undefined;
+}
+
 export interface MonitorOptions extends VerifierOptions {
   /** By default `permissive`. */
   policy?: Policy;
-  evidence?: Evidence;
+  /** Keeps rejected messages. */
+  evidence?: EvidenceSink;
+  /** Dates a recording whose arrival time is not known. */
+  now?: () => number;
 }
 
 export interface MonitorEvent<R extends Reception = Reception> {
@@ -49,7 +58,8 @@ export class Monitor<R extends Reception = Reception> {
 
   readonly #covered: Set<string>;
   readonly #onFailure: Action;
-  readonly #evidence?: Evidence;
+  readonly #evidence?: EvidenceSink;
+  readonly #now: () => number;
   /** Each radio's last SIB1, whatever its verdict. */
   readonly #sib1s = new Recent<string, { cells: readonly CellName[]; bytes: Uint8Array }>(MAX_CELLS);
 
@@ -59,6 +69,7 @@ export class Monitor<R extends Reception = Reception> {
     this.#covered = new Set(options.anchors.flatMap(({ plmns }) => plmns));
     this.#onFailure = options.policy === "strict" ? "bar" : "flag";
     this.#evidence = options.evidence;
+    this.#now = options.now ?? Date.now;
   }
 
   /** The events that this message allows, on itself or on earlier ones. Await each call before the next. */
@@ -78,7 +89,7 @@ export class Monitor<R extends Reception = Reception> {
       this.unplaced++;
       return { ...this.#ruleUnplaced(checked), contested: false, checked };
     }
-    const heardMs = arrivalMs === "signed" ? Date.now() : arrivalMs;
+    const heardMs = arrivalMs === "signed" ? this.#now() : arrivalMs;
     const state = this.table.hear(cells, radio, heardMs);
     const ruling = this.#rule(checked, cells, state);
     record(state, checked, ruling, heardMs);

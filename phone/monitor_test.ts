@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
-import { exampleSi, exampleSib1 } from "../rrc/example.ts";
-import { Shell } from "../dev/testing/shell.ts";
-import { readTrustAnchor } from "./anchor.ts";
-import { MAX_CELLS } from "./cells.ts";
 import { Evidence, EVIDENCE_LIMITS } from "../cli/commands/monitor/evidence.ts";
+import { Shell } from "../dev/testing/shell.ts";
+import { readTrustAnchor } from "../network/keys/trust.ts";
+import { exampleSi, exampleSib1 } from "../rrc/example.ts";
+import { MAX_CELLS } from "./cells.ts";
 import { Monitor } from "./monitor.ts";
 
 const AT = "2030-01-15T09:30:00Z", NOW = Date.parse(AT);

@@ -3,17 +3,10 @@ import { sha256 } from "@noble/hashes/sha2.js";
 import * as v from "valibot";
 import { describeHolder, encodePath, isUnder, type KeyPath, pathId } from "../broadcast/identity.ts";
 import type { Revocations, TrustAnchor } from "../broadcast/trust.ts";
+import { bytes, type Format, parseDocument, time } from "../documents.ts";
 import { SibauthError } from "../errors.ts";
 import { formatTime } from "../rrc/time.ts";
 import { authorityKeys, isCertified, keyPath, type Lineage, lineage, signedBy, statement } from "./certificates.ts";
-import { bytes, type Format, formatDocument, integer, parseDocument, readDocument } from "../documents.ts";
-import { attempt, exists, filesIn, inside, makeDirectory, replaceFile } from "../platform/files.ts";
-import { KEY_FILE, type KeyDirectory, publicKeyOf, readKeyRecord, stationDirectory } from "../network/keys/directory.ts";
-
-/** The folder of a key directory whose notices apply unasked. */
-export const NOTICES_DIRECTORY = "notices";
-/** Their kind in a registry. */
-export const NOTICE_KIND = "notice";
 
 /** From the narrowest to the widest. */
 export const SCOPES = ["key", "cell", "amf", "root"] as const;
@@ -44,7 +37,7 @@ export const NOTICE: Format<Notice> = {
     scope: v.picklist(SCOPES),
     paths: v.pipe(v.array(keyPath), v.minLength(1)),
     reason: v.picklist(["forged", "unlogged", "revoked"]),
-    issuedMs: integer(0, 8.64e15),
+    issuedMs: time,
     signature: bytes,
   }),
 };
@@ -73,11 +66,10 @@ async function holds(anchor: TrustAnchor, notice: Notice): Promise<boolean> {
 }
 
 /** The notices that have been checked against some trust anchors. */
-export class Notices implements Revocations {
+export class NoticeSet implements Revocations {
   /** By root, then by the id of the halted path. */
   readonly #halted = new Map<string, Map<string, Notice>>();
   readonly #all = new Map<string, Notice>();
-  readonly #files = new Set<string>();
 
   constructor(private readonly anchors: readonly TrustAnchor[]) {}
 
@@ -95,7 +87,7 @@ export class Notices implements Revocations {
       return this.#all.size < this.#all.set(noticeId(notice), notice).size;
     }
     throw new SibauthError(
-      "key",
+      "uncertified",
       `${source} is not signed by a trusted root, or by an AMF of one for its own keys`,
       "it is another network's or it was altered; leave it out, or trust its root too",
     );
@@ -103,21 +95,6 @@ export class Notices implements Revocations {
 
   addText(text: string, source: string): Promise<boolean> {
     return this.add(parseDocument(NOTICE, text, source), source);
-  }
-
-  /** A notice's file, or a directory of them. */
-  async addFrom(path: string): Promise<void> {
-    const { isDirectory } = attempt(`read ${path}`, () => Deno.statSync(path));
-    for (const file of isDirectory ? filesIn(path) : [path]) await this.add(readDocument(NOTICE, file), file);
-  }
-
-  /** The files of a directory that it has not read before. A bad one does not keep it from the rest. */
-  async addNew(directory: string): Promise<void> {
-    let fault;
-    for (const file of filesIn(directory).filter((file) => !this.#files.has(file))) {
-      await this.addFrom(file).then(() => this.#files.add(file), (error) => fault = error);
-    }
-    if (fault) throw fault;
   }
 
   reasonFor(anchor: TrustAnchor, path: KeyPath): string | undefined {
@@ -139,44 +116,4 @@ export class Notices implements Revocations {
       "after a theft, `sibauth keygen` issues a new key; after a break of the curve, move to a post-quantum scheme",
     );
   }
-}
-
-/** Reads and checks notices from files and directories. */
-export async function readNotices(anchors: readonly TrustAnchor[], paths: readonly string[]): Promise<Notices> {
-  const notices = new Notices(anchors);
-  for (const path of paths) await notices.addFrom(path);
-  return notices;
-}
-
-/** The directories of a key's ancestors, as far as they are where they were at issue. */
-function ancestorsAtHand({ directory, parent, lineage, anchor }: KeyDirectory): string[] {
-  const found = [];
-  for (let depth = lineage.path.length; depth > 0 && parent !== undefined; depth--) {
-    directory = inside(directory, parent);
-    if (!exists(inside(directory, KEY_FILE))) break;
-    const record = readKeyRecord(directory);
-    if (record.anchor.publicKey.toHex() !== anchor.publicKey.toHex()) break;
-    found.push(directory);
-    parent = record.parent;
-  }
-  return found;
-}
-
-/** The folders of notices that a key, its stations and its ancestors have on this machine. */
-export function noticeFolders(key: KeyDirectory): string[] {
-  const { stations } = publicKeyOf(key).sharing;
-  const holders = Array.from({ length: stations }, (_, i) => stationDirectory(key.directory, i + 1));
-  return [key.directory, ...holders, ...ancestorsAtHand(key)].map((each) => inside(each, NOTICES_DIRECTORY))
-    .filter(exists);
-}
-
-/** The notices in those folders, and in `more`. */
-export function noticesAtHand(key: KeyDirectory, more: readonly string[] = []): Promise<Notices> {
-  return readNotices([key.anchor], [...noticeFolders(key), ...more]);
-}
-
-/** Puts a notice into a directory of them. */
-export function saveNotice(folder: string, notice: Notice): void {
-  makeDirectory(folder);
-  replaceFile(inside(folder, `${noticeId(notice)}.notice`), formatDocument(NOTICE, notice));
 }

@@ -1,23 +1,24 @@
+import { FRAGMENT_SCHEME } from "../broadcast/fragments.ts";
 import {
   DEFAULT_MAX_WINDOW_MS,
   DEFAULT_TOLERANCE_MS,
   type FreshnessPolicy,
   outOfTime,
 } from "../broadcast/freshness.ts";
-import { FRAGMENT_SCHEME } from "../broadcast/fragments.ts";
 import { decodeFields, decodeHeader, headerBytes, isOurs, schemeNumber } from "../broadcast/header.ts";
 import type { CellName } from "../broadcast/identity.ts";
+import { radioId } from "../broadcast/radio.ts";
 import { type Abandoned, Reassembly } from "../broadcast/reassembly.ts";
 import { Recent } from "../broadcast/recent.ts";
 import { signedBytes } from "../broadcast/signed-bytes.ts";
 import { NON_PUBLIC_REASON, type Revocations, type TrustAnchor } from "../broadcast/trust.ts";
 import { type Reception, STANDING, type Verdict, type VerdictName } from "../broadcast/verdict.ts";
 import { SibauthError } from "../errors.ts";
+import type { Claim, Decision, Receiver, Scheme } from "../plugins/contract.ts";
+import { SchemeRegistry } from "../plugins/registry.ts";
 import { lengthWithoutZeros } from "../rrc/bits.ts";
 import { type Message, parseMessage, withoutExtension } from "../rrc/message.ts";
 import { formatTime } from "../rrc/time.ts";
-import type { Claim, Decision, Receiver, Scheme } from "../plugins/contract.ts";
-import { SchemeRegistry } from "../plugins/registry.ts";
 
 /** A root that is trusted for itself, or on the word of a home root for as long as that word holds. */
 export interface TrustedRoot extends TrustAnchor {
@@ -106,7 +107,7 @@ export class Verifier<R extends Reception = Reception> {
     const { reception } = verdict, earlier: Verdict<R>[] = [];
     try {
       const message = parseMessage(reception.bytes);
-      const radio = reception.radio ? `${reception.radio.pci}/${reception.radio.arfcn}` : "";
+      const radio = radioId(reception.radio);
       verdict.message = message.kind;
       verdict.cells = message.kind === "sib1" ? message.cells : reception.cells ?? this.#cells.get(radio);
       if (message.extension === null) return refuse(verdict, "unsigned", "it has no extension");

@@ -1,11 +1,11 @@
 // The signatures here are sound: the key's holder has gone round the signer's own refusals.
 import assert from "node:assert/strict";
 import { cellNames, parseSib1 } from "../broadcast/trust.ts";
-import { encodeSib1, exampleSib1, labSib1 } from "../rrc/example.ts";
-import { parseMessage, withExtension } from "../rrc/message.ts";
 import { ephemeralNetwork } from "../plugins/ephemeral.ts";
 import hibs from "../plugins/schnorr/schnorr-hibs.ts";
 import { signExtension } from "../plugins/signer.ts";
+import { encodeSib1, exampleSib1, labSib1 } from "../rrc/example.ts";
+import { parseMessage, withExtension } from "../rrc/message.ts";
 import { Verifier } from "./verifier.ts";
 
 const nowMs = Date.UTC(2030, 0, 15), cells = cellNames(parseSib1(exampleSib1()));

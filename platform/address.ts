@@ -10,7 +10,7 @@ export function parseAddress(text: string): Address {
   const [, bracketed, plain, port] = /^(?:(?:\[([\da-f:.]+)\]|([\w.-]*)):)?(\d{1,5})$/i.exec(text.trim()) ?? [];
   if (port === undefined || Number(port) > 65535) {
     throw new SibauthError(
-      "usage",
+      "bad-value",
       `${JSON.stringify(text)} is not an address`,
       "write HOST:PORT, as in 127.0.0.1:7101",
     );
@@ -28,6 +28,6 @@ export function listening<T>(where: string, start: () => T): T {
     return start();
   } catch (error) {
     const cause = error instanceof Deno.errors.AddrInUse ? "it is in use" : (error as Error).message;
-    throw new SibauthError("usage", `cannot listen on ${where}: ${cause}`, "stop what holds it, or choose another");
+    throw new SibauthError("taken", `cannot listen on ${where}: ${cause}`, "stop what holds it, or choose another");
   }
 }

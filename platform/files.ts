@@ -1,8 +1,12 @@
 /** Files that appear whole or not at all, and failures that say which file and why. */
+import { dirname, join } from "node:path";
 import { SibauthError } from "../errors.ts";
+import { concat } from "../schemes/bytes.ts";
+import { encodingOf } from "../text.ts";
 
 export const SECRET_MODE = 0o600;
 const DIRECTORY_MODE = 0o700;
+const CHUNK_BYTES = 1 << 16;
 
 const CAUSES: Record<string, [cause: string, hint: string]> = {
   ENOENT: ["no such file or directory", "check the path"],
@@ -42,45 +46,39 @@ export function exists(path: string): boolean {
   }
 }
 
-export function directoryOf(path: string): string {
-  const slash = path.replace(/\/+$/, "").lastIndexOf("/");
-  return slash < 0 ? "." : path.slice(0, slash) || "/";
+/** With symbolic links resolved, so that `..` leads where the system would go. */
+export function realPath(path: string): string {
+  return attempt(`read ${path}`, () => Deno.realPathSync(path));
 }
 
-export function inside(directory: string, name: string): string {
-  return `${directory.replace(/\/+$/, "")}/${name}`;
+export function* chunksOf(path: string): Generator<Uint8Array> {
+  using file = attempt(`read ${path}`, () => Deno.openSync(path));
+  for (;;) {
+    const chunk = new Uint8Array(CHUNK_BYTES), length = attempt(`read ${path}`, () => file.readSync(chunk));
+    if (length === null) return;
+    yield chunk.subarray(0, length);
+  }
 }
 
-/** The way from one existing directory to another, so that the two can be moved together. */
-export function relativePath(from: string, to: string): string {
-  const [here, there] = [from, to].map((path) => attempt(`read ${path}`, () => Deno.realPathSync(path)).split(/[\\/]/));
-  let shared = 0;
-  while (shared < here.length && here[shared] === there[shared]) shared++;
-  return [...here.slice(shared).map(() => ".."), ...there.slice(shared)].join("/") || ".";
+export function decodeText(bytes: Uint8Array): string {
+  return new TextDecoder(encodingOf(bytes)).decode(bytes);
 }
 
-/** Reads a small file as text, whether it was saved as UTF-8 or, with a byte-order mark, as UTF-16. */
+/** Reads a small file as text. */
 export function readText(path: string, limitBytes: number): string {
-  return attempt(`read ${path}`, () => {
-    using file = Deno.openSync(path);
-    const chunks: Uint8Array[] = [];
-    for (let total = 0;;) {
-      const chunk = new Uint8Array(65536);
-      const length = file.readSync(chunk);
-      if (length === null) break;
-      chunks.push(chunk.subarray(0, length));
-      if ((total += length) > limitBytes) {
-        throw new SibauthError(
-          "malformed",
-          `${path} is longer than ${limitBytes} bytes`,
-          "check that it is the right file",
-        );
-      }
+  const chunks = [];
+  let total = 0;
+  for (const chunk of chunksOf(path)) {
+    if ((total += chunk.length) > limitBytes) {
+      throw new SibauthError(
+        "malformed",
+        `${path} is longer than ${limitBytes} bytes`,
+        "check that it is the right file",
+      );
     }
-    const mark = chunks[0]?.subarray(0, 2).toHex();
-    const decoder = new TextDecoder(mark === "fffe" ? "utf-16le" : mark === "feff" ? "utf-16be" : "utf-8");
-    return chunks.map((chunk) => decoder.decode(chunk, { stream: true })).join("") + decoder.decode();
-  });
+    chunks.push(chunk);
+  }
+  return decodeText(concat(chunks));
 }
 
 /** Undefined where the stream is longer. */
@@ -134,7 +132,7 @@ export class AtomicFile {
     const present = exists(path) ? attempt(`write ${path}`, () => Deno.statSync(path)) : undefined;
     const direct = present !== undefined && !present.isFile;
     this.#target = present?.isFile ? Deno.realPathSync(path) : path;
-    this.#staging = direct ? undefined : inside(directoryOf(this.#target), stagingName());
+    this.#staging = direct ? undefined : join(dirname(this.#target), stagingName());
     const options = { write: true, createNew: !direct, mode: (present?.mode ?? 0o666) & 0o777 };
     this.#file = attempt(`write ${path}`, () => Deno.openSync(this.#staging ?? path, options));
   }
@@ -149,7 +147,7 @@ export class AtomicFile {
       this.#file.syncSync();
       Deno.renameSync(this.#staging, this.#target);
       this.#staging = undefined;
-      syncDirectory(directoryOf(this.#target));
+      syncDirectory(dirname(this.#target));
     });
   }
 
@@ -170,7 +168,7 @@ export function replaceFile(path: string, text: string): void {
 export function filesIn(directory: string): string[] {
   if (!exists(directory)) return [];
   const names = attempt(`read ${directory}`, () => Array.from(Deno.readDirSync(directory), ({ name }) => name));
-  return names.filter((name) => !name.startsWith(".")).sort().map((name) => inside(directory, name));
+  return names.filter((name) => !name.startsWith(".")).sort().map((name) => join(directory, name));
 }
 
 /** Has `build` fill a staging directory, then moves `names` from it into `directory`. Overwrites nothing. */
@@ -180,10 +178,10 @@ export async function createEntries(
   build: (staging: string) => Promise<void>,
 ): Promise<void> {
   const refuseTaken = () => {
-    const taken = names.map((name) => inside(directory, name)).find(exists);
+    const taken = names.map((name) => join(directory, name)).find(exists);
     if (taken) {
       throw new SibauthError(
-        "usage",
+        "taken",
         `${taken} exists already, and keys are never overwritten`,
         "choose another --out",
       );
@@ -191,14 +189,14 @@ export async function createEntries(
   };
   refuseTaken();
   const created = !exists(directory);
-  const staging = inside(directory, stagingName());
+  const staging = join(directory, stagingName());
   makeDirectory(staging);
   try {
     await build(staging);
     refuseTaken();
     attempt(`write ${directory}`, () => {
-      for (const name of names.filter((name) => exists(inside(staging, name)))) {
-        Deno.renameSync(inside(staging, name), inside(directory, name));
+      for (const name of names.filter((name) => exists(join(staging, name)))) {
+        Deno.renameSync(join(staging, name), join(directory, name));
       }
       syncDirectory(directory);
     });

@@ -23,10 +23,10 @@ export function serveHttp(address: Address, service: Observable, more: Routes = 
       const health = service.health();
       return Response.json(health, { status: health.healthy ? 200 : 503 });
     },
-    "GET /metrics": () => {
+    "GET /metrics": async () => {
       const gauges: Sample[] = [...service.gauges(), ["resident_memory_bytes", {}, Deno.memoryUsage().rss]];
       const headers = { "content-type": "text/plain; version=0.0.4" };
-      return new Response(service.telemetry.exposition(gauges), { headers });
+      return new Response(await service.telemetry.exposition(gauges), { headers });
     },
   };
   const stop = new AbortController();

@@ -1,18 +1,25 @@
-import { attempt } from "./files.ts";
+/** The lines of a file or of a connection. */
+import { LineSplitter } from "../text.ts";
+import { chunksOf } from "./files.ts";
+import type { Stream } from "./stream.ts";
 
-const CHUNK_BYTES = 1 << 16;
+/** A line that passes the limit is given as null. */
+export function* fileLines(path: string, maxCharacters: number): Generator<string | null> {
+  const splitter = new LineSplitter(maxCharacters);
+  for (const chunk of chunksOf(path)) yield* splitter.push(chunk);
+  yield* splitter.end();
+}
 
-/** A file's lines, without their ends. One that passes `limit` is given out as far as it was read, and is the last. */
-export function* readLines(path: string, limit: number): Generator<string> {
-  using file = attempt(`read ${path}`, () => Deno.openSync(path));
-  const chunk = new Uint8Array(CHUNK_BYTES), decoder = new TextDecoder();
-  let rest = "";
-  while (rest.length <= limit) {
-    const length = attempt(`read ${path}`, () => file.readSync(chunk));
-    if (length === null) break;
-    const lines = (rest + decoder.decode(chunk.subarray(0, length), { stream: true })).split("\n");
-    rest = lines.pop()!;
-    yield* lines;
+/** Passes over empty lines. Ends when the connection does, or at a line that is too long. */
+export async function* connectionLines(
+  connection: Pick<Stream, "read">,
+  maxCharacters: number,
+): AsyncGenerator<string> {
+  const splitter = new LineSplitter(maxCharacters), buffer = new Uint8Array(maxCharacters);
+  for (let length; (length = await connection.read(buffer).catch(() => null)) !== null;) {
+    for (const line of splitter.push(buffer.subarray(0, length))) {
+      if (line === null) return;
+      if (line !== "") yield line;
+    }
   }
-  if (rest !== "") yield rest;
 }

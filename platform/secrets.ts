@@ -1,6 +1,6 @@
 /** Reads and writes secret files, with a passphrase where the operator wants one. */
-import { SibauthError } from "../errors.ts";
 import { type Format, formatNameOf, LOCKED_FORMAT, MAX_DOCUMENT_BYTES, parseDocument } from "../documents.ts";
+import { SibauthError } from "../errors.ts";
 import { attempt, readText } from "./files.ts";
 
 export const PASSPHRASE_VARIABLE = "SIBAUTH_PASSPHRASE", PASSPHRASE_FILE_VARIABLE = "SIBAUTH_PASSPHRASE_FILE";
@@ -29,14 +29,16 @@ export function warnIfExposed(path: string): void {
 export function readPassphrase(path: string): string {
   const [line] = readText(path, MAX_PASSPHRASE_BYTES).split(/\r?\n/);
   warnIfExposed(path);
-  if (line === "") throw new SibauthError("usage", `${path} holds no passphrase`, "put it on the first line");
+  if (line === "") {
+    throw new SibauthError("missing-argument", `${path} holds no passphrase`, "put it on the first line");
+  }
   return line;
 }
 
 /** An armored age file, which `age --decrypt` opens too. */
 export async function lock(text: string, passphrase?: string): Promise<string> {
   if (passphrase === undefined) return text;
-  if (passphrase === "") throw new SibauthError("usage", "the passphrase is empty", "choose one, or go without");
+  if (passphrase === "") throw new SibauthError("bad-value", "the passphrase is empty", "choose one, or go without");
   const age = await import("age-encryption"), encrypter = new age.Encrypter();
   encrypter.setPassphrase(passphrase);
   const locked = age.armor.encode(await encrypter.encrypt(text));
@@ -49,13 +51,13 @@ async function unlock(locked: string, path: string): Promise<string> {
   const passphrase = Deno.env.get(PASSPHRASE_VARIABLE) || (file ? readPassphrase(file) : operator.askPassphrase(path));
   const hint =
     `give it on a terminal, in ${PASSPHRASE_VARIABLE}, or in the file that ${PASSPHRASE_FILE_VARIABLE} names`;
-  if (!passphrase) throw new SibauthError("key", `${path} needs its passphrase`, hint);
+  if (!passphrase) throw new SibauthError("locked", `${path} needs its passphrase`, hint);
   const age = await import("age-encryption"), decrypter = new age.Decrypter();
   decrypter.addPassphrase(passphrase);
   try {
     return await decrypter.decrypt(age.armor.decode(locked), "text");
   } catch {
-    throw new SibauthError("key", `the passphrase does not open ${path}, or the file is damaged`, hint);
+    throw new SibauthError("locked", `the passphrase does not open ${path}, or the file is damaged`, hint);
   }
 }
 

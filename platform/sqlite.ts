@@ -50,7 +50,7 @@ export class Database {
 
   /** Never creates the file: a key that has lost its state must not start again from nothing. */
   static open(path: string, layout: Layout): Database {
-    if (!exists(path)) throw new SibauthError("key", `${path} is missing`, DAMAGE_HINT);
+    if (!exists(path)) throw new SibauthError("no-key", `${path} is missing`, DAMAGE_HINT);
     const database = new Database(path);
     const { kind, version } = database.get<{ kind: number; version: number }>(
       "SELECT application_id AS kind, user_version AS version FROM pragma_application_id, pragma_user_version",
@@ -59,9 +59,9 @@ export class Database {
     database.close();
     if (kind === layout.kind && version > layout.version) {
       const message = `${path} has format version ${version}, and this sibauth reads up to ${layout.version}`;
-      throw new SibauthError("key", message, "use a newer sibauth");
+      throw new SibauthError("newer-format", message, "use a newer sibauth");
     }
-    throw new SibauthError("key", `${path} is damaged: it does not hold this key's state`, DAMAGE_HINT);
+    throw new SibauthError("damaged", `${path} is damaged: it does not hold this key's state`, DAMAGE_HINT);
   }
 
   get<Row>(sql: string, ...values: SQLInputValue[]): Row | undefined {
@@ -134,7 +134,7 @@ export class Database {
       // Deno gives SQLite's result code with some errors only, and its fixed text with all.
       const { message } = error as Error;
       if (/not a database|is malformed/.test(message)) {
-        throw new SibauthError("key", `${this.path} is damaged: ${message}`, DAMAGE_HINT);
+        throw new SibauthError("damaged", `${this.path} is damaged: ${message}`, DAMAGE_HINT);
       }
       const hint = message.includes("disk is full")
         ? "free some space"

@@ -1,4 +1,5 @@
 /** What a service tells its operator: log events and Prometheus metrics. */
+import { Counter, Gauge, Histogram, type HistogramConfiguration, Registry } from "prom-client";
 import { Allowance } from "./allowance.ts";
 
 export type Level = "info" | "warn" | "error";
@@ -10,33 +11,20 @@ export type Sample = [name: string, labels: Labels, value: number];
 
 const SECONDS_BUCKETS = [1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 15, 20, 30, 50, 100, 200, 500].map((ms) => ms / 1000);
 
-function series(name: string, labels: Labels): string {
-  const pairs = Object.entries(labels).map(([key, value]) =>
-    `${key}="${value.replace(/[\\"]/g, "\\$&").replaceAll("\n", "\\n")}"`
-  );
-  return pairs.length > 0 ? `sibauth_${name}{${pairs.join(",")}}` : `sibauth_${name}`;
-}
-
 export class Telemetry {
-  /** By metric, then by series. */
-  readonly #counters = new Map<string, Map<string, number>>();
-  readonly #timings = new Map<string, { buckets: number[]; sum: number; count: number }>();
+  readonly #metrics = new Registry();
+  readonly #gauges = new Set<Gauge>();
   readonly #troubles = new Map<string, string>();
   readonly #refusals = new Allowance(5, 50);
 
   constructor(readonly log: Logger = () => {}) {}
 
   count(name: string, labels: Labels = {}): void {
-    const all = this.#counters.get(name) ?? new Map<string, number>(), key = series(name, labels);
-    this.#counters.set(name, all.set(key, (all.get(key) ?? 0) + 1));
+    this.#metric(Counter, name, labels).inc(labels);
   }
 
   time(name: string, seconds: number): void {
-    const timing = this.#timings.get(name) ?? { buckets: SECONDS_BUCKETS.map(() => 0), sum: 0, count: 0 };
-    this.#timings.set(name, timing);
-    SECONDS_BUCKETS.forEach((bound, i) => timing.buckets[i] += Number(seconds <= bound));
-    timing.sum += seconds;
-    timing.count++;
+    this.#metric(Histogram, name, {}).observe(seconds);
   }
 
   /** Every one is counted, but a stranger cannot fill the log. */
@@ -60,25 +48,25 @@ export class Telemetry {
     }
   }
 
-  /** The text format of Prometheus. */
-  exposition(gauges: readonly Sample[]): string {
-    const lines = [];
-    for (const [name, samples] of Map.groupBy(gauges, ([name]) => name)) {
-      lines.push(`# TYPE sibauth_${name} gauge`, ...samples.map(([, labels, n]) => `${series(name, labels)} ${n}`));
+  /** The text format of Prometheus. A gauge has only the series that are given now. */
+  exposition(gauges: readonly Sample[]): Promise<string> {
+    for (const metric of this.#gauges) metric.reset();
+    for (const [name, labels, value] of gauges) {
+      const gauge = this.#metric(Gauge, name, labels);
+      this.#gauges.add(gauge);
+      gauge.set(labels, value);
     }
-    for (const [name, all] of this.#counters) {
-      lines.push(`# TYPE sibauth_${name} counter`, ...[...all].map((pair) => pair.join(" ")));
-    }
-    for (const [name, { buckets, sum, count }] of this.#timings) {
-      lines.push(
-        `# TYPE sibauth_${name} histogram`,
-        ...[...buckets, count].map((n, i) =>
-          `${series(`${name}_bucket`, { le: `${SECONDS_BUCKETS[i] ?? "+Inf"}` })} ${n}`
-        ),
-        `sibauth_${name}_sum ${sum}`,
-        `sibauth_${name}_count ${count}`,
-      );
-    }
-    return lines.join("\n") + "\n";
+    return this.#metrics.metrics();
+  }
+
+  /** A metric is made at its first use, with the labels of that use. */
+  #metric<M>(
+    Kind: new (settings: HistogramConfiguration<string> & { collect?: never }) => M,
+    name: string,
+    labels: Labels,
+  ): M {
+    const settings = { name: `sibauth_${name}`, help: name.replaceAll("_", " "), labelNames: Object.keys(labels) };
+    return this.#metrics.getSingleMetric(settings.name) as M ??
+      new Kind({ ...settings, buckets: SECONDS_BUCKETS, registers: [this.#metrics] });
   }
 }

@@ -179,7 +179,10 @@ export interface Signed<S> {
   signature: S;
 }
 
-/** A key's durable state. A change is on disk when its promise resolves, and is atomic among processes. */
+/**
+ * A key's durable state. A change is on disk when its promise resolves, and is atomic among processes.
+ * Running stations share no disk, so there each has a store of its own, which lasts until it restarts.
+ */
 export interface Store {
   get(name: string): Promise<Uint8Array | undefined>;
   put(name: string, value: Uint8Array): Promise<void>;
@@ -197,7 +200,11 @@ export interface Slot {
 export interface Stations {
   /** Picks an unspent, registered slot and its signers. */
   reserve(): Promise<Slot>;
-  /** Has each signer spend the slot, record the message and give its share. Works once for a slot. */
+  /**
+   * Has each signer spend the slot, record the message and give its share. Works once for a slot. A signer that did not
+   * answer is missing from the result. `sign` must then throw, and likewise if the shares do not make a valid signature.
+   * A `BadShareError` names the stations at fault. After any other error, other sets of signers are tried in turn.
+   */
   shares(slot: Slot, fields: Fields): Promise<ReadonlyMap<number, Uint8Array>>;
 }
 
@@ -208,6 +215,12 @@ export interface Threshold {
 
   /** Round two. The caller has spent the nonces: using them twice gives the secret away. */
   share(key: PublicKey, request: ShareRequest): Uint8Array;
+
+  /**
+   * The header fields other than `slot`, where they follow from the key. Each station then fills them in itself. Without
+   * this, a station signs the values that the leading station's `sign` chose.
+   */
+  fields?(key: PublicKey): Fields;
 }
 
 /** What the forgery proof needs of a scheme. */

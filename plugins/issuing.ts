@@ -5,6 +5,9 @@ export const UNSHARED: Sharing = { threshold: 1, stations: 1 };
 /** A forgery proof tries every set of signers, so their number stays small. */
 export const MAX_STATIONS = 10;
 
+/** So that the whole header stays below the 255 bytes that its length in the signed bytes can state. */
+export const MAX_FIELDS = 32;
+
 export function rootKey(anchor: Uint8Array): PublicKey {
   return { anchor, path: [], sharing: UNSHARED, credential: new Uint8Array() };
 }
@@ -17,13 +20,13 @@ export function sharingFor(scheme: Scheme, wanted?: Sharing): Sharing {
     ![threshold, stations].every(Number.isInteger) || threshold < 1 || threshold > stations || stations > MAX_STATIONS
   ) {
     throw new SibauthError(
-      "usage",
+      "out-of-range",
       `a key cannot be split ${threshold} of ${stations}`,
       `t of n needs 1 <= t <= n <= ${MAX_STATIONS}`,
     );
   }
   if (stations > 1 && !scheme.facts.threshold) {
-    throw new SibauthError("usage", `${scheme.name} has one signer`, "leave out --threshold, or use borg");
+    throw new SibauthError("not-applicable", `${scheme.name} has one signer`, "leave out --threshold, or use borg");
   }
   return wanted;
 }
@@ -33,7 +36,7 @@ function optionsFor(scheme: Scheme, given: Readonly<Record<string, number>>): Re
   const unknown = Object.keys(given).find((name) => !known.some(([option]) => option === name));
   if (unknown !== undefined) {
     const hint = known.length > 0 ? `its options are ${known.map(([name]) => name).join(", ")}` : "it has none";
-    throw new SibauthError("usage", `${scheme.name} has no option ${JSON.stringify(unknown)}`, hint);
+    throw new SibauthError("not-found", `${scheme.name} has no option ${JSON.stringify(unknown)}`, hint);
   }
   return Object.fromEntries(known.map(([name, option]) => [name, given[name] ?? option.default]));
 }
@@ -55,7 +58,7 @@ export async function issueKey(
   for (const [i, secret] of secrets.entries()) {
     if (await scheme.keygen.check?.(key, secret, i + 1) === false) {
       throw new SibauthError(
-        "key",
+        "damaged",
         `the secret dealt to station ${i + 1} does not belong to its key`,
         "check the parent's key",
       );

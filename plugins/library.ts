@@ -1,5 +1,6 @@
 import { AMF_FIELDS, amfFields, amfOf, encodeIdentity } from "../broadcast/identity.ts";
 import { Recent } from "../broadcast/recent.ts";
+import { BadShareError } from "../errors.ts";
 import { concat, equal, transcript } from "../schemes/bytes.ts";
 import { ed25519 } from "../schemes/group/ed25519.ts";
 import type { Awaitable, Scheme } from "./contract.ts";
@@ -21,6 +22,8 @@ export interface PluginLibrary {
   equal: typeof equal;
   /** A map of bounded size, for a receiver's cache. */
   Recent: typeof Recent;
+  /** What a threshold scheme throws to name the stations whose shares are wrong. */
+  BadShareError: typeof BadShareError;
   /** The group arithmetic of the built-in Schnorr schemes. */
   ed25519: typeof ed25519;
 }
@@ -38,5 +41,6 @@ export const library: PluginLibrary = Object.freeze({
   concat,
   equal,
   Recent,
+  BadShareError,
   ed25519,
 });

@@ -3,12 +3,11 @@ import { pathToFileURL } from "node:url";
 import * as v from "valibot";
 import { SibauthError } from "../errors.ts";
 import type { Receiver, Scheme } from "./contract.ts";
+import { MAX_FIELDS } from "./issuing.ts";
 import { library } from "./library.ts";
 import type { SchemeRegistry } from "./registry.ts";
 
 const FIRST_USER_ID = 48, LAST_USER_ID = 62;
-/** So that the whole header stays below the 255 bytes that its length in the signed bytes can state. */
-const MAX_FIELDS = 32;
 
 const bytes = v.instance(Uint8Array, "must be a Uint8Array");
 const method = v.function("must be a function");
@@ -34,7 +33,8 @@ const SCHEME = v.pipe(
     encode: method,
     decode: method,
     bodyBytes: method,
-    threshold: v.optional(v.object({ commit: method, share: method })),
+    threshold: v.optional(v.object({ commit: method, share: method, fields: v.optional(method) })),
+    failStop: v.optional(v.object({ isFrom: method, forgeFrom: method })),
     companions: v.optional(method),
   }),
   v.check(
@@ -93,7 +93,7 @@ function guarded(scheme: Scheme, file: string): Scheme {
     }) as T[K];
   }
 
-  const { keygen, threshold } = scheme;
+  const { keygen, threshold, failStop } = scheme;
   const start = guard(scheme, "verify", v.object({ receive: method, finish: method }));
   return Object.assign(
     Object.create(scheme),
@@ -111,6 +111,11 @@ function guarded(scheme: Scheme, file: string): Scheme {
       threshold: threshold && {
         commit: guard(threshold, "commit", v.array(v.object({ nonces: bytes, commitment: bytes }))),
         share: guard(threshold, "share", bytes),
+        fields: guard(threshold, "fields", v.record(v.string(), v.number())),
+      },
+      failStop: failStop && {
+        isFrom: guard(failStop, "isFrom", flag),
+        forgeFrom: guard(failStop, "forgeFrom", v.nonOptional(v.unknown())),
       },
       verify(anchor): Receiver<unknown> {
         const receiver = start(anchor);

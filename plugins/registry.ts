@@ -63,7 +63,7 @@ export class SchemeRegistry {
     const entry = this.#entries.find((entry) => entry.name === wanted);
     if (!entry) {
       throw new SibauthError(
-        "usage",
+        "not-found",
         `there is no scheme ${JSON.stringify(name)}`,
         `the schemes are ${this.names().join(", ")}; load one of your own with --plugin FILE`,
       );

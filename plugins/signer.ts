@@ -1,3 +1,4 @@
+import { bytesWithExtension, fragment, type FragmentPlan, planFragments } from "../broadcast/fragments.ts";
 import {
   broadcastWindowMs,
   formatDuration,
@@ -5,7 +6,6 @@ import {
   SINGLE_WINDOW_MS,
   windowWithin,
 } from "../broadcast/freshness.ts";
-import { bytesWithExtension, fragment, type FragmentPlan, planFragments } from "../broadcast/fragments.ts";
 import { checkSigningTime, encodeHeader, FRAME_MS, type Header, headerBytes, isOurs } from "../broadcast/header.ts";
 import { cellOf, describeCells, sameCells } from "../broadcast/identity.ts";
 import { checkRadio, type Radio } from "../broadcast/radio.ts";
@@ -32,6 +32,8 @@ export interface SigningKey {
   /** Empty where stations hold the secrets. */
   secret: Uint8Array;
   store: Store;
+  /** Rejects if the key may no longer sign. It is asked before each signature. */
+  beforeSigning?(): Promise<void>;
   stationsFor?(draft: Draft): Stations;
   /** Stores a finished signature. It is not given out until this resolves. */
   record?(draft: Draft, fields: Fields, extension: Uint8Array): Promise<void>;
@@ -121,6 +123,7 @@ export async function signExtension(
   const { scheme, publicKey, secret, store } = key;
   const { kind, companion, timeMs, airtimeMs } = job;
   const draft = draftOf(key, job, radio), { header, messageFor } = draft;
+  if (key.beforeSigning) await key.beforeSigning();
   const stations = key.stationsFor?.(draft);
   const signed = await scheme.sign(publicKey, {
     kind,
@@ -208,10 +211,10 @@ function* inGroups(count: number, jobAt: (index: number) => Job, companions: Job
 export async function* sign(key: SigningKey, bytes: Uint8Array, options: SignOptions): AsyncGenerator<Transmission> {
   const { count = 1, rounds = 1, periodMs = SIB1_PERIOD_MS } = options;
   if (![count, rounds].every((number) => Number.isInteger(number) && number >= 1)) {
-    throw new SibauthError("usage", "the count and the rounds must be whole numbers from 1 up");
+    throw new SibauthError("out-of-range", "the count and the rounds must be whole numbers from 1 up");
   }
   if (!(periodMs > 0) || periodMs % FRAME_MS !== 0) {
-    throw new SibauthError("usage", "the period must be a multiple of 10 ms");
+    throw new SibauthError("out-of-range", "the period must be a multiple of 10 ms");
   }
   const message = parseMessage(bytes);
   checkCell(key, message);
@@ -222,7 +225,11 @@ export async function* sign(key: SigningKey, bytes: Uint8Array, options: SignOpt
   const airtimeMs = (fragments - 1) * periodMs;
   if (windowMs < airtimeMs) {
     const cause = `its ${fragments} fragments take ${formatDuration(airtimeMs)}, which is longer than the window`;
-    throw new SibauthError("usage", `the message could never verify: ${cause}`, "leave out --window, or widen it");
+    throw new SibauthError(
+      "out-of-range",
+      `the message could never verify: ${cause}`,
+      "leave out --window, or widen it",
+    );
   }
 
   const firstMs = Math.floor(options.timeMs / FRAME_MS) * FRAME_MS, stepMs = fragments * periodMs;

@@ -2,8 +2,8 @@
 
 import { bitString, nullType, sequence, type Shape, type Type } from "./asn1.ts";
 import { BitReader, BitWriter, lengthWithoutZeros } from "./bits.ts";
-import type { SiValue } from "./example-si.ts";
 import type { Sib1Value } from "./example.ts";
+import type { SiValue } from "./example-si.ts";
 import { isWhole, measure } from "./extent.ts";
 import type { Message } from "./message.ts";
 import { sib1, systemInformationIes } from "./schema/bcch.ts";

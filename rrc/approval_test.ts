@@ -3,8 +3,8 @@ import { corpus } from "../dev/testing/corpus.ts";
 import { dissect, hasTshark } from "../dev/testing/tshark.ts";
 import { approvalForm, isWarning, statedTimeMs } from "./approval.ts";
 import { flipBit } from "./bits.ts";
-import { encodeSi, labSibs } from "./example-si.ts";
 import { encodeSib1, EXAMPLE_SIBS, exampleSi, exampleSib1, labSib1 } from "./example.ts";
+import { encodeSi, labSibs } from "./example-si.ts";
 import { parseMessage, withExtension } from "./message.ts";
 
 const form = (bytes) => approvalForm(parseMessage(bytes)).toHex();

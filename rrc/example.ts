@@ -52,7 +52,7 @@ export function encodeSib1(value: Sib1Value): Uint8Array {
   } catch (error) {
     if (!(error instanceof UperError)) throw error;
     const cause = `the SIB1 cannot be encoded: in ${error.path.at(-1)}, ${error.message}`;
-    throw new SibauthError("usage", cause, "keep to the ranges of TS 38.331");
+    throw new SibauthError("out-of-range", cause, "keep to the ranges of TS 38.331");
   }
 }
 
@@ -79,7 +79,11 @@ function identityInfoList(cells: CellEntry[]): ValueOf<typeof plmnIdentityInfo>[
   const list: ValueOf<typeof plmnIdentityInfo>[] = [];
   for (const { plmn, nci, tac } of cells) {
     if (!/^\d{3}-\d{2,3}$/.test(plmn)) {
-      throw new SibauthError("usage", `${JSON.stringify(plmn)} is not a PLMN`, "write it as MCC-MNC, such as 001-01");
+      throw new SibauthError(
+        "bad-value",
+        `${JSON.stringify(plmn)} is not a PLMN`,
+        "write it as MCC-MNC, such as 001-01",
+      );
     }
     const [mcc, mnc] = plmn.split("-").map((digits) => Array.from(digits, Number));
     const trackingAreaCode = tac ?? undefined;

@@ -5,7 +5,7 @@ import { BinaryReader } from "./input/binary.ts";
 import { CaptureReader, type CaptureTally } from "./input/capture.ts";
 import { EachLineReader } from "./input/each-line.ts";
 import { type ChunkReader, INPUT_FORMATS, type InputFormat, type InputItem, Items } from "./input/items.ts";
-import { LineSplitter } from "./input/lines.ts";
+import { byLine } from "./input/lines.ts";
 import { sniff } from "./input/sniff.ts";
 import { TextReader } from "./input/text.ts";
 
@@ -34,7 +34,7 @@ export async function* readMessages(
   const items = new Items(options.bare ?? false);
   let head = new Uint8Array(0);
   let reader: ChunkReader | undefined;
-  if (options.eachLine) reader = new LineSplitter("utf-8", new EachLineReader(items, format));
+  if (options.eachLine) reader = byLine("utf-8", new EachLineReader(items, format));
 
   /** Chooses the reader once `head` is enough to tell. False if the input is of a kind that none reads. */
   const open = (ended: boolean): boolean => {
@@ -45,7 +45,7 @@ export async function* readMessages(
       return false;
     }
     if (found === "capture") reader = new CaptureReader(head, items);
-    else reader = found === "binary" ? new BinaryReader(items) : new LineSplitter(found, new TextReader(items, format));
+    else reader = found === "binary" ? new BinaryReader(items) : byLine(found, new TextReader(items, format));
     reader.push(head);
     return true;
   };

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { join } from "node:path";
 import * as fc from "fast-check";
 import { corpus } from "../dev/testing/corpus.ts";
 import { encodeSib1, EXAMPLE_SIBS, exampleSi, exampleSib1, labSib1 } from "./example.ts";

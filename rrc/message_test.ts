@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
-import { SibauthError } from "../errors.ts";
 import { corpus } from "../dev/testing/corpus.ts";
+import { SibauthError } from "../errors.ts";
 import { flipBit, insertOctets, lengthWithoutZeros } from "./bits.ts";
 import { encodeSib1, exampleSib1, labSib1 } from "./example.ts";
 import {

@@ -97,7 +97,7 @@ export class Frontier {
 /** The subtrees whose roots prove a leaf, from the leaf upwards (2.1.3.1). */
 export function inclusionRanges(index: number, size: number): Range[] {
   if (!isCount(index) || !isCount(size) || index >= size) {
-    throw new SibauthError("usage", `a tree of ${size} leaves has no leaf ${index}`);
+    throw new SibauthError("out-of-range", `a tree of ${size} leaves has no leaf ${index}`);
   }
   const ranges: Range[] = [];
   for (let start = 0, end = size; end - start > 1;) {
@@ -112,7 +112,7 @@ export function inclusionRanges(index: number, size: number): Range[] {
 /** The subtrees whose roots prove that a tree grew from an older one (2.1.4.1). None where that one is empty. */
 export function consistencyRanges(oldSize: number, size: number): Range[] {
   if (!isCount(oldSize) || !isCount(size) || oldSize > size) {
-    throw new SibauthError("usage", `a tree of ${size} leaves cannot have grown from one of ${oldSize}`);
+    throw new SibauthError("out-of-range", `a tree of ${size} leaves cannot have grown from one of ${oldSize}`);
   }
   if (oldSize === 0) return [];
   const ranges: Range[] = [];

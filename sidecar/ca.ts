@@ -1,6 +1,7 @@
 /** A certificate authority for the core's functions. It needs no OpenSSL. */
+import { join } from "node:path";
 import { SibauthError } from "../errors.ts";
-import { createEntries, exists, inside, makeDirectory, readText, SECRET_MODE, writeNew } from "../platform/files.ts";
+import { createEntries, exists, makeDirectory, readText, SECRET_MODE, writeNew } from "../platform/files.ts";
 import { equal, type Random } from "../schemes/bytes.ts";
 import { ecdsa } from "../schemes/chains/ecdsa.ts";
 import { eddsa } from "../schemes/chains/eddsa.ts";
@@ -76,20 +77,28 @@ function readChain(path: string): { chain: Uint8Array[]; first: Certificate & { 
   const text = readText(path, FILE_BYTES), chain = fromPem("CERTIFICATE", text), all = chain.map(readCertificate);
   const [first] = all, isWhole = all.every(Boolean) && chain.length === text.split("-----BEGIN").length - 1;
   if (first && isWhole && isOffered(first.algorithm)) return { chain, first: { ...first, algorithm: first.algorithm } };
-  throw new SibauthError("key", `${path} is damaged, or not from \`sibauth sidecar ca\``, "restore it from a copy");
+  throw new SibauthError("damaged", `${path} is damaged, or not from \`sibauth sidecar ca\``, "restore it from a copy");
 }
 
 async function readIssuer(path: string, nowMs: number): Promise<Holder> {
-  const home = [path, inside(path, CA_DIRECTORY)].find((each) => exists(inside(each, CA_FILES.key)));
+  const home = [path, join(path, CA_DIRECTORY)].find((each) => exists(join(each, CA_FILES.key)));
   if (home === undefined) {
-    throw new SibauthError("key", `${path} holds no CA's key`, `name the CA's ${CA_DIRECTORY} directory in --issuer`);
+    throw new SibauthError(
+      "wrong-key",
+      `${path} holds no CA's key`,
+      `name the CA's ${CA_DIRECTORY} directory in --issuer`,
+    );
   }
-  const { chain, first } = readChain(inside(home, CA_FILES.chain));
-  const [pkcs8 = new Uint8Array()] = fromPem("PRIVATE KEY", readText(inside(home, CA_FILES.key), FILE_BYTES));
+  const { chain, first } = readChain(join(home, CA_FILES.chain));
+  const [pkcs8 = new Uint8Array()] = fromPem("PRIVATE KEY", readText(join(home, CA_FILES.key), FILE_BYTES));
   const { secret, algorithm } = decodePkcs8(pkcs8);
   const signer = algorithm === first.algorithm ? await PRIMITIVES[first.algorithm].signer(secret) : null;
   if (!signer || !equal(subjectPublicKey({ algorithm, publicKey: signer.publicKey }), first.publicKey)) {
-    throw new SibauthError("key", `the key in ${home} is not that of its certificate`, "restore both from a copy");
+    throw new SibauthError(
+      "wrong-key",
+      `the key in ${home} is not that of its certificate`,
+      "restore both from a copy",
+    );
   }
   if (nowMs < first.notBeforeMs || nowMs >= first.notAfterMs) {
     const [from, to] = [first.notBeforeMs, first.notAfterMs].map((ms) => new Date(ms).toISOString());
@@ -106,7 +115,7 @@ async function readIssuer(path: string, nowMs: number): Promise<Holder> {
 async function certify(algorithm: CaAlgorithm, name: Name, profile: Profile, parent?: Holder): Promise<Holder> {
   if (parent && isPostQuantum(parent.algorithm) !== isPostQuantum(algorithm)) {
     throw new SibauthError(
-      "usage",
+      "not-applicable",
       `${algorithm} under a CA with ${parent.algorithm} would mix post-quantum and classical keys in one chain`,
       "use ML-DSA throughout, or Ed25519 and P-256 throughout for the baseline",
     );
@@ -124,15 +133,19 @@ function writeKey(path: string, holder: Holder): void {
 }
 
 function validity(nowMs: number, lifetimeMs: number): Pick<Profile, "notBeforeMs" | "notAfterMs"> {
-  if (!(lifetimeMs >= 1000)) throw new SibauthError("usage", "a certificate lives for 1s or more", "give it longer");
-  if (!(nowMs >= 0 && nowMs < NO_EXPIRY_MS)) throw new SibauthError("usage", "the time is not from 1970 to 9999");
+  if (!(lifetimeMs >= 1000)) {
+    throw new SibauthError("out-of-range", "a certificate lives for 1s or more", "give it longer");
+  }
+  if (!(nowMs >= 0 && nowMs < NO_EXPIRY_MS)) {
+    throw new SibauthError("out-of-range", "the time is not from 1970 to 9999");
+  }
   return { notBeforeMs: nowMs - SKEW_MS, notAfterMs: nowMs + lifetimeMs };
 }
 
 /** What a renewal keeps of the certificate in a directory. */
 export function likeness(directory: string): { names: string[]; algorithm: CaAlgorithm } {
-  const path = inside(directory, PKI_FILES.certificate), { first } = readChain(path);
-  if (first.altNames.length === 0) throw new SibauthError("key", `${path} names no function`, "use --name");
+  const path = join(directory, PKI_FILES.certificate), { first } = readChain(path);
+  if (first.altNames.length === 0) throw new SibauthError("wrong-key", `${path} names no function`, "use --name");
   return { names: first.altNames.map(formatName), algorithm: first.algorithm };
 }
 
@@ -170,16 +183,16 @@ export async function createPki(request: PkiRequest): Promise<Pki> {
   );
 
   await createEntries(out, [...Object.values(PKI_FILES), CA_DIRECTORY], (staging) => {
-    writeNew(inside(staging, PKI_FILES.ca), certificatesPem(last.chain.slice(-1)));
+    writeNew(join(staging, PKI_FILES.ca), certificatesPem(last.chain.slice(-1)));
     if (names.length > 0) {
-      writeNew(inside(staging, PKI_FILES.certificate), certificatesPem(last.chain.slice(0, -1)));
-      writeKey(inside(staging, PKI_FILES.key), last);
+      writeNew(join(staging, PKI_FILES.certificate), certificatesPem(last.chain.slice(0, -1)));
+      writeKey(join(staging, PKI_FILES.key), last);
     }
     for (const [depth, authority] of authorities.entries()) {
-      const home = inside(staging, CA_DIRECTORY + "/parent".repeat(depth));
+      const home = join(staging, CA_DIRECTORY + "/parent".repeat(depth));
       makeDirectory(home);
-      writeKey(inside(home, CA_FILES.key), authority);
-      writeNew(inside(home, CA_FILES.chain), certificatesPem(authority.chain));
+      writeKey(join(home, CA_FILES.key), authority);
+      writeNew(join(home, CA_FILES.chain), certificatesPem(authority.chain));
     }
     return Promise.resolve();
   });
@@ -187,6 +200,6 @@ export async function createPki(request: PkiRequest): Promise<Pki> {
     names,
     chain: last.chain.map((each) => readCertificate(each)!.algorithm),
     expiresMs: last.notAfterMs,
-    caDirectory: count > 0 ? inside(out, CA_DIRECTORY) : undefined,
+    caDirectory: count > 0 ? join(out, CA_DIRECTORY) : undefined,
   };
 }

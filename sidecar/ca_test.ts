@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
+import { hasOpenssl35, openssl } from "../dev/testing/openssl.ts";
 import { fromPem } from "../schemes/x509/pem.ts";
 import { readCertificate } from "../schemes/x509/read-certificate.ts";
-import { hasOpenssl35, openssl } from "../dev/testing/openssl.ts";
 import { CA_ALGORITHMS, createPki } from "./ca.ts";
 import { formatName, parseName } from "./names.ts";
 

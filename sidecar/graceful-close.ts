@@ -2,7 +2,7 @@
 import { concat, label } from "../schemes/bytes.ts";
 import { Http1Messages } from "./http1-messages.ts";
 
-export interface Farewell {
+export interface GracefulClose {
   /** Bytes on their way to the server. */
   request(bytes: Uint8Array): void;
   /** Bytes on their way to the client; returns what to send it. After `begin`, give it none to see if it has any. */
@@ -22,7 +22,7 @@ function splice(bytes: Uint8Array, at: number, extra: Uint8Array): Uint8Array {
   return concat([bytes.subarray(0, at), extra, bytes.subarray(at)]);
 }
 
-class Http2Farewell implements Farewell {
+class Http2Farewell implements GracefulClose {
   readonly isIdle = false;
   readonly #header = new Uint8Array(FRAME_HEADER_BYTES);
   #headerBytes = 0;
@@ -65,7 +65,7 @@ class Http2Farewell implements Farewell {
 
 const CLOSE = label("Connection: close\r\n");
 
-class Http1Farewell implements Farewell {
+class Http1Farewell implements GracefulClose {
   /** The methods of the requests that await an answer. */
   readonly #waiting: string[] = [];
   readonly #requests = new Http1Messages((head) => {
@@ -102,6 +102,6 @@ class Http1Farewell implements Farewell {
 }
 
 /** Chooses by the client's first bytes: HTTP/2 opens with "PRI". What is no HTTP is left alone. */
-export function farewellFor(first: Uint8Array): Farewell {
+export function farewellFor(first: Uint8Array): GracefulClose {
   return String.fromCharCode(...first.subarray(0, 4)) === "PRI " ? new Http2Farewell() : new Http1Farewell();
 }

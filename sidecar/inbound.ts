@@ -18,7 +18,7 @@ export function startInbound(options: InboundOptions): Sidecar {
   const odd = allow.find((name) => isIP(name) || !/^\.?[\w-]+(\.[\w-]+)*$/.test(name));
   if (odd !== undefined) {
     throw new SibauthError(
-      "usage",
+      "bad-value",
       `${JSON.stringify(odd)} is not a DNS name`,
       "allow a name, or .domain for all in it",
     );

@@ -17,7 +17,7 @@ export function parseName(text: string): AltName {
   }
   if (DNS_NAME.test(name)) return { dns: name };
   throw new SibauthError(
-    "usage",
+    "bad-value",
     `${JSON.stringify(text)} is neither a DNS name nor an IP address`,
     "write it in ASCII and without a port, as in amf.example or 10.0.0.1",
   );

@@ -24,7 +24,11 @@ export function startOutbound({ alpn, ...options }: OutboundOptions): Sidecar {
   const { upstream, routes = [], warm = DEFAULTS.warm } = options;
   const fallback = upstream && { address: upstream, name: options.name ?? upstream.hostname };
   if (!fallback && routes.length === 0) {
-    throw new SibauthError("usage", "outbound needs a peer", "name one in --upstream, or several in --route");
+    throw new SibauthError(
+      "missing-argument",
+      "outbound needs a peer",
+      "name one in --upstream, or several in --route",
+    );
   }
   return new Sidecar(options, ({ credentials, telemetry }) => {
     async function dial(peer: { address: Address; name: string }, protocol?: string): Promise<TlsConnection> {

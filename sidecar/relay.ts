@@ -1,6 +1,6 @@
 /** Carries one connection's bytes both ways, unchanged, and no faster than they are taken. */
 import { closeQuietly, type Stream, writeFully } from "../platform/stream.ts";
-import { type Farewell, farewellFor } from "./graceful-close.ts";
+import { farewellFor, type GracefulClose } from "./graceful-close.ts";
 import { CHUNK_BYTES } from "./stream.ts";
 
 /** How long a draining connection must have been idle, so that a busy client is asked to go rather than cut. */
@@ -22,7 +22,7 @@ export class Relay implements Session {
   activeMs: number = performance.now();
   #client?: Stream;
   #server?: Stream;
-  #farewell?: Farewell;
+  #farewell?: GracefulClose;
   #toClient: Promise<void> = Promise.resolve();
   #draining = false;
   #closed = false;

@@ -1,8 +1,8 @@
 /** The proxy that stands beside a network function: it listens, keeps its certificates current, and drains. */
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Address, formatAddress, listening } from "../platform/address.ts";
-import { closeQuietly } from "../platform/stream.ts";
 import { type HttpServer, serveHttp } from "../platform/http.ts";
+import { closeQuietly } from "../platform/stream.ts";
 import { type Logger, type Sample, Telemetry } from "../platform/telemetry.ts";
 import type { Session } from "./relay.ts";
 import type { ContextOptions } from "./tls/context.ts";

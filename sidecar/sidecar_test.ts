@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
 import { setTimeout as sleep } from "node:timers/promises";
-import { until } from "../network/lab/processes.ts";
-import { closeQuietly, writeFully } from "../platform/stream.ts";
 import { hasOpenssl35 } from "../dev/testing/openssl.ts";
 import { makePki } from "../dev/testing/pki.ts";
 import { Shell } from "../dev/testing/shell.ts";
+import { closeQuietly, writeFully } from "../platform/stream.ts";
+import { until } from "../platform/waiting.ts";
 import { startInbound } from "./inbound.ts";
 import { startOutbound } from "./outbound.ts";
 import { TlsConnection } from "./tls/connection.ts";

@@ -2,22 +2,16 @@ import { type Command, Option } from "commander";
 import { cellOf, describeCells } from "../../broadcast/identity.ts";
 import { cellNames, parseSib1 } from "../../broadcast/trust.ts";
 import { SibauthError } from "../../errors.ts";
-import { readDocument } from "../../documents.ts";
-import type { Address } from "../../platform/address.ts";
-import type { Parent } from "../../network/issuer/parent.ts";
-import { Authority, openAmf } from "../../network/authority/service.ts";
 import { latestTerm, listTerms } from "../../network/authority/dealing.ts";
-import {
-  addCell,
-  cellPlans,
-  enrol,
-  enrolledStations,
-  removeCell,
-  removeStation,
-} from "../../network/authority/enrolment.ts";
-import { CARD, stationId } from "../../network/link/protocol.ts";
-import { QUORUM_NAMES, type QuorumName } from "../../schemes/quorum/quorum.ts";
+import { addCell, enrol, enrolledStations, removeCell, removeStation } from "../../network/authority/enrolment.ts";
+import { cellPlans } from "../../network/authority/plans.ts";
+import { Authority, openAmf } from "../../network/authority/service.ts";
+import type { Parent } from "../../network/issuer/parent.ts";
+import { CARD, stationId } from "../../network/link/cards.ts";
+import type { Address } from "../../platform/address.ts";
+import { readDocument } from "../../platform/documents.ts";
 import { formatTime } from "../../rrc/time.ts";
+import { QUORUM_NAMES, type QuorumName } from "../../schemes/quorum/quorum.ts";
 import type { Context } from "../context.ts";
 import { announce } from "../convictions.ts";
 import * as flag from "../flags.ts";
@@ -63,7 +57,7 @@ async function add(parent: Parent, flags: Flags): Promise<void> {
 
 async function remove(parent: Parent, flags: Flags): Promise<void> {
   if ((flags.station === undefined) === (flags.for === undefined)) {
-    throw new SibauthError("usage", "remove needs --station or --for", "name one of the two");
+    throw new SibauthError("missing-argument", "remove needs --station or --for", "name one of the two");
   }
   if (flags.station !== undefined) await removeStation(parent, flags.station);
   else await removeCell(parent, await cellsOf(flags));

@@ -1,10 +1,10 @@
 import type { Command } from "commander";
 import { measure, type Timing, type Workload } from "../../measure/bench/measure.ts";
 import { broadcast, coldVerification, committing, signing, steadyVerification } from "../../measure/bench/workloads.ts";
+import { Verifier } from "../../phone/verifier.ts";
 import type { Scheme } from "../../plugins/contract.ts";
 import { SchemeRegistry } from "../../plugins/registry.ts";
 import { slottedScheme } from "../../plugins/schnorr/family.ts";
-import { Verifier } from "../../phone/verifier.ts";
 import { readMessages } from "../../rrc/input.ts";
 import { formatTime } from "../../rrc/time.ts";
 import { portableEd25519 } from "../../schemes/group/ed25519_portable.ts";

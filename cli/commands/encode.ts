@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import { cellNames, parseSib1 } from "../../broadcast/trust.ts";
-import { ephemeralNetwork } from "../../plugins/ephemeral.ts";
 import { type Encoding, measureEncoding } from "../../measure/encoding.ts";
+import { ephemeralNetwork } from "../../plugins/ephemeral.ts";
 import { DEFAULT_SCHEME } from "../../plugins/registry.ts";
 import { startsAsSib1 } from "../../rrc/layout.ts";
 import { type BudgetFlags, grantsOf, grantTable, limitOf, whatWouldFit, withBudget } from "../budget.ts";

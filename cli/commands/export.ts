@@ -1,10 +1,10 @@
 import { type Command, Option } from "commander";
 import { binaryAnchor, haltedKeyId } from "../../broadcast/device-formats.ts";
 import { SibauthError } from "../../errors.ts";
-import { exportPkcs8, exportSpki, exportX509 } from "../../network/keys/export.ts";
-import { exists, SECRET_MODE, writeNew } from "../../platform/files.ts";
 import { openKeyDirectory } from "../../network/keys/directory.ts";
-import { noticesAtHand } from "../../phone/notices.ts";
+import { exportPkcs8, exportSpki, exportX509 } from "../../network/keys/export.ts";
+import { noticesAtHand } from "../../network/keys/notices.ts";
+import { exists, SECRET_MODE, writeNew } from "../../platform/files.ts";
 import type { Context } from "../context.ts";
 import { atOption, examples, noticesOption } from "../flags.ts";
 import { Output } from "../output.ts";
@@ -21,19 +21,19 @@ interface Flags {
 
 async function run({ key: directory, format, notices, output: path, at }: Flags, { schemes }: Context): Promise<void> {
   if (notices && format !== "halted") {
-    throw new SibauthError("usage", "--notices applies only to --format halted", "leave it out");
+    throw new SibauthError("not-applicable", "--notices applies only to --format halted", "leave it out");
   }
   const key = await openKeyDirectory(directory, schemes);
   if (format === "pkcs8") {
     const text = await exportPkcs8(key);
     if (path === undefined || path === "-" || path === "/dev/stdout" || exists(path)) {
-      throw new SibauthError("usage", "a secret goes only to a new file", "give -o a name that does not exist yet");
+      throw new SibauthError("bad-value", "a secret goes only to a new file", "give -o a name that does not exist yet");
     }
     return writeNew(path, text, SECRET_MODE);
   }
   using output = new Output(path);
   if (format === "anchor") {
-    if (output.isTerminal) throw new SibauthError("usage", "--format anchor is not for a terminal", "add -o FILE");
+    if (output.isTerminal) throw new SibauthError("bad-value", "--format anchor is not for a terminal", "add -o FILE");
     output.bytes(binaryAnchor(key.anchor));
   } else if (format === "halted") {
     const paths = (await noticesAtHand(key, notices)).all.flatMap((notice) => notice.paths);

@@ -1,20 +1,22 @@
+import { join } from "node:path";
 import { type Command, Option } from "commander";
 import { pathId } from "../../broadcast/identity.ts";
 import type { Radio } from "../../broadcast/radio.ts";
 import type { TrustAnchor } from "../../broadcast/trust.ts";
 import type { Verdict } from "../../broadcast/verdict.ts";
+import { formatDocument } from "../../documents.ts";
 import { SibauthError } from "../../errors.ts";
-import { readTrustAnchor } from "../../phone/anchor.ts";
 import { isLogged } from "../../network/audit/lookup.ts";
-import { formatDocument, readDocument } from "../../documents.ts";
-import { exists, inside } from "../../platform/files.ts";
-import { type Drill, DRILLS, forgeryDrill } from "../../network/lab/drill.ts";
 import { checkProof, type Conviction, DENIAL, PROOF } from "../../network/forgery/proof.ts";
 import { denySignature, proveForgery } from "../../network/forgery/prove.ts";
 import { type Exhibit, failStopOf, suspectOf } from "../../network/forgery/suspect.ts";
 import { readKeyRecord } from "../../network/keys/directory.ts";
+import { readTrustAnchor } from "../../network/keys/trust.ts";
+import { type Drill, DRILLS, forgeryDrill } from "../../network/lab/drill.ts";
 import { CARD_FILE, StationDirectory } from "../../network/station/directory.ts";
 import { Verifier } from "../../phone/verifier.ts";
+import { readDocument } from "../../platform/documents.ts";
+import { exists } from "../../platform/files.ts";
 import { conclude, type Context, EXIT } from "../context.ts";
 import { announce, checkProofFile, describeConviction } from "../convictions.ts";
 import * as flag from "../flags.ts";
@@ -71,14 +73,14 @@ async function* heard(file: string | undefined, flags: Flags, anchor: TrustAncho
 
 /** A key directory stands for itself. A running station's has one for each key, and the suspect says which. */
 async function witnessOf(directory: string): Promise<{ anchor: TrustAnchor; keyFor(verdict: Verdict): string }> {
-  if (!exists(inside(directory, CARD_FILE))) {
+  if (!exists(join(directory, CARD_FILE))) {
     return {
       anchor: readKeyRecord(directory).anchor,
       keyFor: () => directory,
     };
   }
   const station = await StationDirectory.open(directory), held = station.keyIds();
-  if (held.length === 0) throw new SibauthError("key", `${directory} has been dealt no key yet`);
+  if (held.length === 0) throw new SibauthError("no-key", `${directory} has been dealt no key yet`);
   return {
     anchor: station.anchor,
     keyFor: ({ path }) => station.keyDirectory(held.find((id) => path && id === pathId(path)) ?? held[0]),

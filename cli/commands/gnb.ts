@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import type { Radio } from "../../broadcast/radio.ts";
-import { Cell } from "../../network/lab/cell.ts";
 import { LabFeeder } from "../../network/gnb/lab-feeder.ts";
+import { Cell } from "../../network/lab/cell.ts";
 import { type BudgetFlags, limitOf, withBudget } from "../budget.ts";
 import type { Context } from "../context.ts";
 import * as flag from "../flags.ts";

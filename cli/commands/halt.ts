@@ -1,7 +1,7 @@
 import { type Command, Option } from "commander";
-import { halt } from "../../network/issuer/revocation.ts";
-import { type Scope, SCOPES } from "../../phone/notices.ts";
+import { halt } from "../../network/forgery/halt.ts";
 import { Parent } from "../../network/issuer/parent.ts";
+import { type Scope, SCOPES } from "../../phone/notices.ts";
 import { conclude, type Context, EXIT } from "../context.ts";
 import { checkProofFile, writeNotice } from "../convictions.ts";
 import * as flag from "../flags.ts";

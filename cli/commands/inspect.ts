@@ -1,11 +1,14 @@
+import { join } from "node:path";
 import type { Command } from "commander";
+import { LOCKED_FORMAT } from "../../documents.ts";
 import { SibauthError } from "../../errors.ts";
-import { ANCHOR, ANCHOR_FILE, readTrustAnchor } from "../../phone/anchor.ts";
-import { formatOfFile, LOCKED_FORMAT, readDocument } from "../../documents.ts";
-import { attempt, exists, inside } from "../../platform/files.ts";
 import { PROOF } from "../../network/forgery/proof.ts";
 import { KEY, KEY_FILE, readKeyRecord, SECRET } from "../../network/keys/directory.ts";
+import { ANCHOR_FILE, readTrustAnchor } from "../../network/keys/trust.ts";
+import { ANCHOR } from "../../phone/anchor.ts";
 import { NOTICE } from "../../phone/notices.ts";
+import { formatOfFile, readDocument } from "../../platform/documents.ts";
+import { attempt, exists } from "../../platform/files.ts";
 import { parseMessage } from "../../rrc/message.ts";
 import { formatTime } from "../../rrc/time.ts";
 import type { Context } from "../context.ts";
@@ -20,8 +23,8 @@ import { Output, printable } from "../output.ts";
 function describeStored(path: string): Description | undefined {
   const { isDirectory, isFile } = attempt(`read ${path}`, () => Deno.statSync(path));
   if (isDirectory) {
-    const isLab = !exists(inside(path, KEY_FILE)) && exists(inside(path, ANCHOR_FILE));
-    return isLab ? describeAnchor(readTrustAnchor(inside(path, ANCHOR_FILE))) : describeKey(readKeyRecord(path));
+    const isLab = !exists(join(path, KEY_FILE)) && exists(join(path, ANCHOR_FILE));
+    return isLab ? describeAnchor(readTrustAnchor(join(path, ANCHOR_FILE))) : describeKey(readKeyRecord(path));
   }
   const format = isFile ? formatOfFile(path) : undefined;
   if (format === undefined) return undefined;

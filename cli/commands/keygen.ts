@@ -1,11 +1,12 @@
+import { join } from "node:path";
 import { Argument, type Command, InvalidArgumentError, Option } from "commander";
 import type { CellName } from "../../broadcast/identity.ts";
 import { cellNames, parseSib1 } from "../../broadcast/trust.ts";
 import { SibauthError } from "../../errors.ts";
-import { ANCHOR_FILE } from "../../phone/anchor.ts";
-import { inside } from "../../platform/files.ts";
+import { createAmf, createRoot } from "../../network/issuer/keygen.ts";
 import { identityOf, publicKeyOf, readKeyRecord, roleOf } from "../../network/keys/directory.ts";
-import { createAmf, createCell, createLab, createRoot } from "../../network/issuer/keygen.ts";
+import { ANCHOR_FILE } from "../../network/keys/trust.ts";
+import { createCell, createLab } from "../../network/lab/keygen.ts";
 import type { Sharing } from "../../plugins/contract.ts";
 import { DEFAULT_SCHEME } from "../../plugins/registry.ts";
 import { QUORUM_NAMES, type QuorumName } from "../../schemes/quorum/quorum.ts";
@@ -73,7 +74,7 @@ function option(text: string): [string, number] {
 }
 
 function needs(level: string, what: string): never {
-  throw new SibauthError("usage", `keygen ${level}needs ${what}`, "`sibauth keygen --help` has examples");
+  throw new SibauthError("missing-argument", `keygen ${level}needs ${what}`, "`sibauth keygen --help` has examples");
 }
 
 function checkFlags(level: Level | "lab", flags: Flags): void {
@@ -83,7 +84,7 @@ function checkFlags(level: Level | "lab", flags: Flags): void {
   if (stray) {
     const spelled = stray.replace(/[A-Z]/, (letter) => `-${letter.toLowerCase()}`);
     throw new SibauthError(
-      "usage",
+      "not-applicable",
       `--${spelled} does not apply to ${level === "lab" ? "a whole lab" : `keygen ${level}`}`,
       "leave it out",
     );
@@ -164,12 +165,12 @@ async function run(level: Level | undefined, flags: Flags, context: Context): Pr
       schemes: context.schemes,
     });
   }
-  const directory = level ? flags.out : inside(flags.out, "cell");
+  const directory = level ? flags.out : join(flags.out, "cell");
   const { json, summary } = describeKey(readKeyRecord(directory));
   new Output().line(flags.json ? JSON.stringify({ directory, ...json }) : printable(`${directory}: ${summary}`))
     .flush();
   if (!level || level === "root") {
-    report(`phones trust ${shellWord(inside(flags.out, ANCHOR_FILE))}; all else there is secret`);
+    report(`phones trust ${shellWord(join(flags.out, ANCHOR_FILE))}; all else there is secret`);
   }
 }
 

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
-import { SLOT_LIMIT } from "../../network/slots/batch.ts";
 import { Cell } from "../../network/lab/cell.ts";
+import { SLOT_LIMIT } from "../../network/slots/batch.ts";
 import type { Context } from "../context.ts";
 import { atOption, type CommonFlags, examples, integer, jsonOption, storeOption } from "../flags.ts";
 import { Output } from "../output.ts";

@@ -2,9 +2,9 @@ import type { Command } from "commander";
 import { type Identity, sameCells, sameHolder } from "../../broadcast/identity.ts";
 import { cellNames, parseSib1 } from "../../broadcast/trust.ts";
 import { SibauthError } from "../../errors.ts";
+import { Parent } from "../../network/issuer/parent.ts";
 import { revoke } from "../../network/issuer/revocation.ts";
 import { identityOf, readKeyRecord } from "../../network/keys/directory.ts";
-import { Parent } from "../../network/issuer/parent.ts";
 import type { Context } from "../context.ts";
 import { writeNotice } from "../convictions.ts";
 import * as flag from "../flags.ts";
@@ -24,7 +24,11 @@ interface Flags extends flag.CommonFlags, flag.InputFlags {
 
 async function targetOf(flags: Flags): Promise<(identity: Identity) => boolean> {
   if ([flags.for, flags.like, flags.nci, flags.amfId].filter((each) => each !== undefined).length !== 1) {
-    throw new SibauthError("usage", "revoke needs one of --for, --like, --nci and --amf-id", "name one cell or AMF");
+    throw new SibauthError(
+      "missing-argument",
+      "revoke needs one of --for, --like, --nci and --amf-id",
+      "name one cell or AMF",
+    );
   }
   if (flags.like !== undefined) {
     const model = identityOf(readKeyRecord(flags.like));

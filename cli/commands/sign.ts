@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import { DEFAULT_MAX_WINDOW_MS, formatDuration, SIB1_PERIOD_MS, windowWithin } from "../../broadcast/freshness.ts";
 import { grantsFor } from "../../broadcast/grants.ts";
 import { type CellName, cellOf, describeCells, sameCells } from "../../broadcast/identity.ts";
-import type { Radio } from "../../broadcast/radio.ts";
+import { type Radio, radioId } from "../../broadcast/radio.ts";
 import { Recent } from "../../broadcast/recent.ts";
 import { SibauthError } from "../../errors.ts";
 import { Cell } from "../../network/lab/cell.ts";
@@ -70,7 +70,7 @@ async function withAdvice(error: unknown, cell: Cell, message: Message, flags: F
   if (!(error instanceof SibauthError) || error.code !== "does-not-fit") return error;
   const { fits, totalBytes } = sizeOf(cell, message, limitOf(flags));
   const advice = fits ? undefined : await whatWouldFit(message, totalBytes, flags);
-  return advice ? new SibauthError(error.code, error.message, `${advice}; ${error.hint}`) : error;
+  return advice ? new SibauthError(error.reason, error.message, `${advice}; ${error.hint}`) : error;
 }
 
 async function run(file: string | undefined, flags: Flags, context: Context): Promise<void> {
@@ -98,7 +98,7 @@ async function run(file: string | undefined, flags: Flags, context: Context): Pr
   const noteGrants = grantNoter(flags);
   await forEachMessage(readInput(file, flags), output, context, async (item) => {
     refuseExpired(cell.key, flags.at);
-    const message = parseMessage(item.bytes), source = `${item.radio?.pci}/${item.radio?.arfcn}`;
+    const message = parseMessage(item.bytes), source = radioId(item.radio);
     if (message.kind === "sib1") lastCells.set(source, message.cells);
     else refuseOtherCell(own, named ?? lastCells.get(source), "this message follows a SIB1 from");
     // With its period given, other system information is a broadcast, whose window follows that period.

@@ -1,17 +1,17 @@
+import { join } from "node:path";
 import type { Command } from "commander";
 import { formatDuration, SIB1_PERIOD_MS } from "../../broadcast/freshness.ts";
 import { describeCells } from "../../broadcast/identity.ts";
 import type { Radio } from "../../broadcast/radio.ts";
 import { SibauthError } from "../../errors.ts";
-import { readTrustAnchor } from "../../phone/anchor.ts";
-import { inside } from "../../platform/files.ts";
-import type { Address } from "../../platform/address.ts";
-import { Approvals } from "../../network/station/approvals.ts";
 import { broadcast } from "../../network/feed/client.ts";
 import { checkSiPeriod, LEAD_MS } from "../../network/feed/server.ts";
+import { readTrustAnchor } from "../../network/keys/trust.ts";
+import { MAX_STOCK } from "../../network/slots/vault.ts";
+import { Approvals } from "../../network/station/approvals.ts";
 import { CARD_FILE, createStation, readCard } from "../../network/station/directory.ts";
 import { DEFAULT_STOCK, StationService } from "../../network/station/service.ts";
-import { MAX_STOCK } from "../../network/slots/vault.ts";
+import type { Address } from "../../platform/address.ts";
 import { refuseExtension } from "../../plugins/signer.ts";
 import { parseMessage } from "../../rrc/message.ts";
 import { formatTime } from "../../rrc/time.ts";
@@ -47,7 +47,7 @@ interface Flags extends flag.CommonFlags, flag.InputFlags, Partial<Radio> {
 const DEFAULT_SI_PERIOD_MS = 320;
 
 async function init(flags: Flags): Promise<void> {
-  const { dir, name = dir.split("/").findLast(Boolean) ?? "" } = flags, file = inside(dir, CARD_FILE);
+  const { dir, name = dir.split("/").findLast(Boolean) ?? "" } = flags, file = join(dir, CARD_FILE);
   const card = await createStation(dir, { name, address: flags.address, anchor: readTrustAnchor(flags.trust) });
   announce({
     json: { name, address: card.address, card: file },
@@ -65,7 +65,7 @@ async function approve(file: string | undefined, flags: Flags, context: Context)
       what = message.kind === "sib1" ? "SIB1" : message.sibs.join(", ").toUpperCase();
     if (flags.withdraw) {
       if (approvals.withdraw(message, cells)) return;
-      throw new SibauthError("usage", `this ${what} is not approved`, "there is nothing to withdraw");
+      throw new SibauthError("not-found", `this ${what} is not approved`, "there is nothing to withdraw");
     }
     const approval = approvals.approve(message, terms), { windowMs, radio } = approval;
     const cell = describeCells(approval.cells), bound = radio ? `, PCI ${radio.pci} on ${radio.arfcn}` : "";
@@ -83,7 +83,7 @@ async function readBroadcast(file: string | undefined, flags: Flags): Promise<{ 
   const { sib1 = [], si = [] } = Object.groupBy(messages, ({ kind }) => kind);
   if (sib1.length !== 1) {
     throw new SibauthError(
-      "usage",
+      "no-input",
       `a gNB sends one SIB1, and the input has ${sib1.length === 0 ? "none" : `${sib1.length} that differ`}`,
       "give one SIB1, and any other system information of its cell",
     );

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import { STANDING, type Verdict, type VerdictName } from "../../broadcast/verdict.ts";
 import { SibauthError } from "../../errors.ts";
-import { readTrust } from "../../phone/anchor.ts";
+import { readTrust } from "../../network/keys/trust.ts";
 import { Verifier } from "../../phone/verifier.ts";
 import { conclude, type Context, EXIT } from "../context.ts";
 import * as flag from "../flags.ts";
@@ -31,7 +31,7 @@ async function run(file: string | undefined, flags: Flags, context: Context): Pr
   const { at, clockOffset, explain, reply } = flags;
   if (reply && (flags.inputFormat === "pcap" || flags.inputFormat === "bin" || (explain && !flags.json))) {
     const hint = explain ? "add --json, or leave out --explain" : "leave out --input-format";
-    throw new SibauthError("usage", "--reply answers each line of text with one line", hint);
+    throw new SibauthError("not-applicable", "--reply answers each line of text with one line", hint);
   }
   const listening = { at, clockOffset, radio: flag.radioOf(flags), cells: await readCells(flags.sib1) };
   const anchors = await readTrust(flags.trust);
@@ -40,7 +40,7 @@ async function run(file: string | undefined, flags: Flags, context: Context): Pr
     anchors,
     schemes: context.schemes,
     // Loaded only when needed, as it brings ML-DSA with it.
-    notices: flags.notices && await (await import("../../phone/notices.ts")).readNotices(anchors, flags.notices),
+    notices: flags.notices && await (await import("../../network/keys/notices.ts")).readNotices(anchors, flags.notices),
     toleranceMs: flags.tolerance,
     maxWindowMs: flags.maxWindow,
     requireRadio: flags.requireRadio,

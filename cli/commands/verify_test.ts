@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
-import { exampleSib1 } from "../../rrc/example.ts";
-import { parseMessage, withExtension } from "../../rrc/message.ts";
 import { hasOpenssl } from "../../dev/testing/openssl.ts";
 import { Shell } from "../../dev/testing/shell.ts";
+import { exampleSib1 } from "../../rrc/example.ts";
+import { parseMessage, withExtension } from "../../rrc/message.ts";
 
 const AT = "--at 2030-01-15T09:30:00Z";
 const VERIFY = "sibauth verify --trust keys/root.pub --json";

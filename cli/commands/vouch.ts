@@ -1,8 +1,9 @@
 import type { Command } from "commander";
-import { readTrustAnchor } from "../../phone/anchor.ts";
 import { formatDocument } from "../../documents.ts";
 import { openHolder, openKeyDirectory } from "../../network/keys/directory.ts";
-import { refuseUnlessRoot, vouch, VOUCHER } from "../../phone/vouchers.ts";
+import { readTrustAnchor } from "../../network/keys/trust.ts";
+import { refuseUnlessRoot, vouch } from "../../network/keys/vouching.ts";
+import { VOUCHER } from "../../phone/vouchers.ts";
 import { formatTime } from "../../rrc/time.ts";
 import type { Context } from "../context.ts";
 import * as flag from "../flags.ts";

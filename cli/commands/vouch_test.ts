@@ -1,10 +1,11 @@
 import assert from "node:assert/strict";
-import { formatDocument, readDocument } from "../../documents.ts";
-import { SchemeRegistry } from "../../plugins/registry.ts";
+import { Shell } from "../../dev/testing/shell.ts";
+import { formatDocument } from "../../documents.ts";
 import { openHolder, openKeyDirectory } from "../../network/keys/directory.ts";
 import { VOUCHER, voucherStatement } from "../../phone/vouchers.ts";
+import { readDocument } from "../../platform/documents.ts";
+import { SchemeRegistry } from "../../plugins/registry.ts";
 import { exampleSib1 } from "../../rrc/example.ts";
-import { Shell } from "../../dev/testing/shell.ts";
 
 const AT = "--at 2030-01-15T09:30:00Z";
 const VOUCH = `sibauth vouch --key home/root ${AT}`;

@@ -1,6 +1,6 @@
 /** The figures of `sidecar bench`, from its samples. */
-import { mean, quantile } from "../../measure/statistics.ts";
 import { CLIENTS, type Mode, type Samples } from "../../measure/sidecar/measure.ts";
+import { mean, quantile } from "../../measure/statistics.ts";
 import { describeMachine, figure, type Machine } from "./machine.ts";
 
 export const BASELINE = "classical sidecar";

@@ -1,6 +1,6 @@
 /** The parsers of what comes off the air, or out of a log or a capture. */
 import assert from "node:assert/strict";
-import { readTrustAnchor } from "../../phone/anchor.ts";
+import { readTrustAnchor } from "../../network/keys/trust.ts";
 import { Verifier } from "../../phone/verifier.ts";
 import { approvalForm } from "../../rrc/approval.ts";
 import { EXAMPLE_SIBS, exampleSi, exampleSib1 } from "../../rrc/example.ts";

@@ -1,17 +1,18 @@
 /** The parsers of stored files. A changed document gets a right checksum, so that the change reaches what lies behind. */
 import assert from "node:assert/strict";
 import * as v from "valibot";
+import { formatDocument } from "../../documents.ts";
 import { SibauthError } from "../../errors.ts";
-import { readTrust, readTrustAnchor } from "../../phone/anchor.ts";
 import { verifyArchive } from "../../network/audit/archive.ts";
 import { checkConsistency, CONSISTENCY_PROOF } from "../../network/audit/consistency.ts";
 import { checkInclusion, INCLUSION_PROOF } from "../../network/audit/proof.ts";
-import { Cell } from "../../network/lab/cell.ts";
-import { formatDocument, readDocument } from "../../documents.ts";
 import { checkProof, PROOF } from "../../network/forgery/proof.ts";
-import { readNotices } from "../../phone/notices.ts";
-import { sign } from "../../plugins/signer.ts";
+import { readNotices } from "../../network/keys/notices.ts";
+import { readTrust, readTrustAnchor } from "../../network/keys/trust.ts";
+import { Cell } from "../../network/lab/cell.ts";
 import { Verifier } from "../../phone/verifier.ts";
+import { readDocument } from "../../platform/documents.ts";
+import { sign } from "../../plugins/signer.ts";
 import { exampleSib1 } from "../../rrc/example.ts";
 import { decodePkcs8 } from "../../schemes/x509/keys.ts";
 import { fromPem } from "../../schemes/x509/pem.ts";

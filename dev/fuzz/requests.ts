@@ -1,16 +1,17 @@
 /** What an enrolled station, a gNB or a core function can send to a running service. */
 import assert from "node:assert/strict";
 import * as v from "valibot";
-import { Lab, STATIONS, until } from "../../network/lab/processes.ts";
-import { SibauthError } from "../../errors.ts";
 import { toJson } from "../../documents.ts";
-import { Client } from "../../network/link/client.ts";
-import { type Methods, Refusal } from "../../network/link/rpc.ts";
-import { writeFully } from "../../platform/stream.ts";
+import { SibauthError } from "../../errors.ts";
 import { Authority } from "../../network/authority/service.ts";
+import { Lab, STATIONS } from "../../network/lab/processes.ts";
+import { Client } from "../../network/link/client.ts";
 import { AUTHORITY_METHODS, STATION_METHODS } from "../../network/link/protocol.ts";
+import { type Methods, Refusal } from "../../network/link/rpc.ts";
 import { StationDirectory } from "../../network/station/directory.ts";
 import { StationService } from "../../network/station/service.ts";
+import { writeFully } from "../../platform/stream.ts";
+import { until } from "../../platform/waiting.ts";
 import { exampleSi, exampleSib1 } from "../../rrc/example.ts";
 import { farewellFor } from "../../sidecar/graceful-close.ts";
 import { Air, openFeed } from "../testing/air.ts";

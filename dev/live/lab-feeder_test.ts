@@ -1,7 +1,7 @@
 // A lab key on the air, through `gnb run` and `station feed`.
 import assert from "node:assert/strict";
-import { until } from "../../network/lab/processes.ts";
 import { exists } from "../../platform/files.ts";
+import { until } from "../../platform/waiting.ts";
 import { statedTimeMs } from "../../rrc/approval.ts";
 import { exampleSi, exampleSib1 } from "../../rrc/example.ts";
 import { parseMessage } from "../../rrc/message.ts";

@@ -1,7 +1,9 @@
 // Each role on a host of its own: a network namespace, joined to the others by a bridge in one more.
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
-import { Lab, STATIONS, until } from "../../network/lab/processes.ts";
+import { join } from "node:path";
+import { Lab, STATIONS } from "../../network/lab/processes.ts";
+import { until } from "../../platform/waiting.ts";
 import { exampleSib1 } from "../../rrc/example.ts";
 import { Air } from "../testing/air.ts";
 import { SIBAUTH } from "../testing/shell.ts";

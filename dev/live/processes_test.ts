@@ -1,9 +1,10 @@
 // Each role in a process of its own.
 import assert from "node:assert/strict";
-import { Lab, STATIONS, until } from "../../network/lab/processes.ts";
 import { formatDocument } from "../../documents.ts";
-import { formatAddress } from "../../platform/address.ts";
 import { forgeFromShares } from "../../network/lab/drill.ts";
+import { Lab, STATIONS } from "../../network/lab/processes.ts";
+import { formatAddress } from "../../platform/address.ts";
+import { until } from "../../platform/waiting.ts";
 import { exampleSib1 } from "../../rrc/example.ts";
 import { Air } from "../testing/air.ts";
 import { buildGnb, hasGcc } from "../testing/gnb.ts";

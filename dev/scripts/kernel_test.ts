@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import binaryen from "assemblyscript/binaryen";
-import { build, SHIPPED } from "./kernel.ts";
 import { KERNEL_BASE64 } from "../../schemes/group/ed25519_kernel_bytes.ts";
+import { build, SHIPPED } from "./kernel.ts";
 
 Deno.test("the shipped kernel is what its source builds", async () => {
   assert(await build() === Deno.readTextFileSync(SHIPPED), "run `make kernel`");

@@ -39,9 +39,11 @@ function licences(): string {
 Deno.mkdirSync(".tools/build", { recursive: true });
 const work = resolve(Deno.makeTempDirSync({ dir: ".tools/build", prefix: "work." })), stage = join(work, "stage");
 try {
-  for (const path of ["bin", "docs", "examples", "wireshark", "LICENSE", "README.md"]) {
+  for (const path of ["bin", "docs", "examples", "integrations", "LICENSE", "README.md"]) {
     cpSync(path, join(stage, path), { recursive: true, filter: (name) => !name.endsWith("_test.ts") });
   }
+  // Users' tshark commands name the dissector by this path.
+  cpSync("integrations/wireshark/sibauth.lua", join(stage, "wireshark/sibauth.lua"));
   run("sh", "dev/scripts/build.sh", Deno.execPath(), "cli/main.ts", join(stage, "app"), "bundle");
   run("sh", "dev/scripts/build.sh", Deno.execPath(), "mod.ts", join(stage, "lib"), "bundle");
   run(Deno.execPath(), "pack", "--allow-dirty", "--no-source-maps", "--output", join(work, "typed.tar.gz"));

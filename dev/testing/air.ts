@@ -1,12 +1,13 @@
 /** A gNB and a phone for tests of the running network. */
 import assert from "node:assert/strict";
 import type { Verdict } from "../../broadcast/verdict.ts";
-import { type Lab, until } from "../../network/lab/processes.ts";
-import { readTrustAnchor } from "../../phone/anchor.ts";
-import { LEAD_MS } from "../../network/feed/server.ts";
 import { broadcast, type Period } from "../../network/feed/client.ts";
 import { feedLines } from "../../network/feed/lines.ts";
+import { LEAD_MS } from "../../network/feed/server.ts";
+import { readTrustAnchor } from "../../network/keys/trust.ts";
+import type { Lab } from "../../network/lab/processes.ts";
 import { Verifier } from "../../phone/verifier.ts";
+import { until } from "../../platform/waiting.ts";
 
 /** Takes a cell's SIB1s from the lab's stations, and verifies each at the start of its period. */
 export class Air {

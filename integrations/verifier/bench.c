@@ -1,4 +1,4 @@
-/* Usage: bench ANCHOR_HEX LINE. Times the library on one valid message, for scripts/bench-c.ts. */
+/* Usage: bench ANCHOR_HEX LINE. Times the library on one valid message, for dev/scripts/bench-c.ts. */
 #define _POSIX_C_SOURCE 200809L
 #include "line.h"
 

@@ -2,12 +2,12 @@ import assert from "node:assert/strict";
 import { decodeFragment, fragment } from "../../broadcast/fragments.ts";
 import { WINDOWS_MS } from "../../broadcast/freshness.ts";
 import { encodeHeader } from "../../broadcast/header.ts";
+import { Shell } from "../../dev/testing/shell.ts";
+import { hasTshark } from "../../dev/testing/tshark.ts";
 import { SchemeRegistry } from "../../plugins/registry.ts";
 import { pcapHeader, pcapRecord } from "../../rrc/capture/write.ts";
 import { exampleSi, exampleSib1 } from "../../rrc/example.ts";
 import { parseMessage, withExtension } from "../../rrc/message.ts";
-import { Shell } from "../../dev/testing/shell.ts";
-import { hasTshark } from "../../dev/testing/tshark.ts";
 
 const NOBODY = 65534;
 const test = (name, fn) => Deno.test(name, { ignore: !hasTshark }, fn);

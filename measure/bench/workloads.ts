@@ -1,13 +1,13 @@
 /** The work that `sibauth bench` times: from bytes to bytes, without the disk. Each checks its own result. */
 import { SIB1_PERIOD_MS } from "../../broadcast/freshness.ts";
 import { cellNames, parseSib1 } from "../../broadcast/trust.ts";
-import { exampleSib1 } from "../../rrc/example.ts";
+import { Verifier } from "../../phone/verifier.ts";
 import type { Scheme } from "../../plugins/contract.ts";
 import { type EphemeralNetwork, ephemeralNetwork } from "../../plugins/ephemeral.ts";
 import { systemRandom } from "../../plugins/random.ts";
 import { SchemeRegistry } from "../../plugins/registry.ts";
 import { sign, type Transmission } from "../../plugins/signer.ts";
-import { Verifier } from "../../phone/verifier.ts";
+import { exampleSib1 } from "../../rrc/example.ts";
 import type { Workload } from "./measure.ts";
 
 const NOW_MS = Date.UTC(2030, 0, 15);

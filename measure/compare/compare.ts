@@ -1,11 +1,11 @@
 import { DEFAULT_MAX_WINDOW_MS, SIB1_PERIOD_MS } from "../../broadcast/freshness.ts";
 import { HOUR_MS } from "../../broadcast/identity.ts";
 import { cellNames } from "../../broadcast/trust.ts";
-import type { Sib1 } from "../../rrc/message.ts";
 import type { Facts, Scheme } from "../../plugins/contract.ts";
 import { ephemeralNetwork } from "../../plugins/ephemeral.ts";
-import { type Encoding, measureEncoding } from "../encoding.ts";
 import { sign } from "../../plugins/signer.ts";
+import type { Sib1 } from "../../rrc/message.ts";
+import { type Encoding, measureEncoding } from "../encoding.ts";
 import { type Costs, measureCosts } from "./costs.ts";
 import { type Air, type Delay, liveAir, repeatedAir, simulate } from "./simulation.ts";
 

@@ -1,11 +1,11 @@
 /** The processor time that a scheme takes, from bytes to bytes. */
 import { SIB1_PERIOD_MS } from "../../broadcast/freshness.ts";
 import { SibauthError } from "../../errors.ts";
+import { Verifier } from "../../phone/verifier.ts";
 import type { EphemeralNetwork } from "../../plugins/ephemeral.ts";
 import { SchemeRegistry } from "../../plugins/registry.ts";
 import { sign, type SignOptions, type Transmission } from "../../plugins/signer.ts";
 import { quantile } from "../statistics.ts";
-import { Verifier } from "../../phone/verifier.ts";
 
 export interface Costs {
   /** One signature, with slots ready. */

@@ -1,15 +1,15 @@
 /** Phones that arrive at a cell, lose some of what it sends, and wait until they can trust it. */
 import { DEFAULT_MAX_WINDOW_MS } from "../../broadcast/freshness.ts";
 import type { TrustAnchor } from "../../broadcast/trust.ts";
-import { concat, equal } from "../../schemes/bytes.ts";
+import { Verifier } from "../../phone/verifier.ts";
 import type { Claim, Finding, Scheme } from "../../plugins/contract.ts";
 import type { EphemeralNetwork } from "../../plugins/ephemeral.ts";
 import { seededUniform } from "../../plugins/random.ts";
 import { SchemeRegistry } from "../../plugins/registry.ts";
 import { sign, type SignOptions, type Transmission } from "../../plugins/signer.ts";
 import { stateless } from "../../plugins/stateless.ts";
+import { concat, equal } from "../../schemes/bytes.ts";
 import { mean, quantile } from "../statistics.ts";
-import { Verifier } from "../../phone/verifier.ts";
 
 /** What a cell sends. */
 export interface Air {

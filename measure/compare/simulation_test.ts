@@ -1,11 +1,11 @@
 import assert from "node:assert/strict";
 import { fragment, fragmentCount } from "../../broadcast/fragments.ts";
 import { cellNames, parseSib1 } from "../../broadcast/trust.ts";
-import { exampleSib1 } from "../../rrc/example.ts";
-import { withExtension } from "../../rrc/message.ts";
 import { ephemeralNetwork } from "../../plugins/ephemeral.ts";
 import { SchemeRegistry } from "../../plugins/registry.ts";
 import { signExtension } from "../../plugins/signer.ts";
+import { exampleSib1 } from "../../rrc/example.ts";
+import { withExtension } from "../../rrc/message.ts";
 import { repeatedAir, simulate } from "./simulation.ts";
 
 Deno.test("with the BORG paper's parameters, ML-DSA takes 13 packets and 240 to 1920 ms", async () => {

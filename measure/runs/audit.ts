@@ -14,13 +14,13 @@ import { StationParticipant } from "../../network/audit/participant.ts";
 import { seal } from "../../network/audit/seal.ts";
 import { buildSegment, hashRecords } from "../../network/audit/segment.ts";
 import { Cell } from "../../network/lab/cell.ts";
+import { createLab } from "../../network/lab/keygen.ts";
 import { writeAll } from "../../platform/files.ts";
-import { createLab } from "../../network/issuer/keygen.ts";
 import { systemRandom } from "../../plugins/random.ts";
 import { sign } from "../../plugins/signer.ts";
-import { quantile } from "../statistics.ts";
 import { exampleSib1 } from "../../rrc/example.ts";
 import type { QuorumName } from "../../schemes/quorum/quorum.ts";
+import { quantile } from "../statistics.ts";
 
 const DAY_ENTRIES = 540_000, PERIOD_MS = 160;
 /** Ten minutes of broadcast. */

@@ -1,9 +1,9 @@
 /** Usage: bench-network.ts BINARY [MINUTES]. An authority and three stations on loopback, with their default settings. */
 import { setTimeout as sleep } from "node:timers/promises";
 import { SIB1_PERIOD_MS } from "../../broadcast/freshness.ts";
-import { Lab, STATIONS } from "../../network/lab/processes.ts";
-import { readTrustAnchor } from "../../phone/anchor.ts";
 import { broadcast } from "../../network/feed/client.ts";
+import { readTrustAnchor } from "../../network/keys/trust.ts";
+import { Lab, STATIONS } from "../../network/lab/processes.ts";
 import { Verifier } from "../../phone/verifier.ts";
 import { exampleSib1 } from "../../rrc/example.ts";
 

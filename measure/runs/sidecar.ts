@@ -3,12 +3,12 @@
  * and its requests beside peers that stall and die.
  */
 import { setTimeout as sleep } from "node:timers/promises";
-import { metric, POST_QUANTUM, Rig } from "../sidecar/rig.ts";
 import { parseAddress } from "../../platform/address.ts";
 import { closeQuietly } from "../../platform/stream.ts";
-import { quantile } from "../statistics.ts";
-import { Caller, load } from "../sidecar/measure.ts";
 import { connectTo } from "../../sidecar/sidecar.ts";
+import { Caller, load } from "../sidecar/measure.ts";
+import { metric, POST_QUANTUM, Rig } from "../sidecar/rig.ts";
+import { quantile } from "../statistics.ts";
 
 const binary = Deno.realPathSync(Deno.args[0]), nginx = Deno.args[1];
 const ROUNDS = 6, REQUESTS = 100_000, CONNECTIONS = 10_000, SILENT_PEERS = 200;

@@ -1,8 +1,8 @@
 /** Two nginx proxies in the sidecars' place, with the same certificates and group. They parse HTTP/2 as it passes. */
+import { join } from "node:path";
 import { SibauthError } from "../../errors.ts";
-import { inside } from "../../platform/files.ts";
+import { freePorts } from "../../platform/waiting.ts";
 import { connectTo } from "../../sidecar/sidecar.ts";
-import { freePorts } from "../../network/lab/processes.ts";
 import { CLASSICAL, type Deployment, getText, type Keys, type Rig } from "./rig.ts";
 
 const at = (port: number) => ({ hostname: "127.0.0.1", port });
@@ -18,7 +18,7 @@ export function nginxVersions(program: string): { nginx: string; "nginx's OpenSS
   const nginx = /nginx\/(\S+)/.exec(text)?.[1], openssl = [...text.matchAll(/with OpenSSL (\S+)/g)].at(-1)?.[1];
   if (nginx && openssl) return { nginx, "nginx's OpenSSL": openssl };
   throw new SibauthError(
-    "usage",
+    "bad-value",
     `${program} is not an nginx with OpenSSL`,
     "name nginx 1.25.1 or later with OpenSSL 3.5 or later, such as conda-forge's",
   );
@@ -27,7 +27,7 @@ export function nginxVersions(program: string): { nginx: string; "nginx's OpenSS
 /** Each side has one port that dials its upstream for every request, and one that keeps those connections. */
 export async function nginxPair(rig: Rig, program: string, keys: Keys): Promise<Deployment> {
   const pki = await rig.pki(keys), nrf = (await rig.nrf()).addresses.plain;
-  const file = (name: string) => JSON.stringify(inside(pki, name));
+  const file = (name: string) => JSON.stringify(join(pki, name));
   const [outNew, outWarm, inNew, inWarm, status] = freePorts(5);
   const group = keys === CLASSICAL ? "X25519" : "X25519MLKEM768";
   // Started by root, it looks for a group that Debian lacks, though a lone process never changes its user.
@@ -35,7 +35,7 @@ export async function nginxPair(rig: Rig, program: string, keys: Keys): Promise<
   const kept = "keepalive 64; keepalive_requests 1000000000;";
 
   async function start(port: number, servers: string): Promise<void> {
-    const home = inside(rig.directory, `nginx-${port}`), path = inside(home, "nginx.conf");
+    const home = join(rig.directory, `nginx-${port}`), path = join(home, "nginx.conf");
     Deno.mkdirSync(home);
     Deno.writeTextFileSync(
       path,

@@ -1,13 +1,13 @@
 /** The benchmark's processes on loopback: the stand-in NRF, and the proxies before it. */
+import { join } from "node:path";
 import { SibauthError } from "../../errors.ts";
-import { inside } from "../../platform/files.ts";
 import { type Address, parseAddress } from "../../platform/address.ts";
-import type { Target } from "./measure.ts";
+import { until } from "../../platform/waiting.ts";
 import { type CaAlgorithm, createPki } from "../../sidecar/ca.ts";
 import { connectTo } from "../../sidecar/sidecar.ts";
 import { TlsConnection } from "../../sidecar/tls/connection.ts";
 import { TlsContext } from "../../sidecar/tls/context.ts";
-import { until } from "../../network/lab/processes.ts";
+import type { Target } from "./measure.ts";
 
 export interface Keys {
   algorithm: CaAlgorithm;
@@ -56,7 +56,7 @@ export class Rig {
   constructor(private readonly launch: readonly string[]) {}
 
   pki(keys: Keys): Promise<string> {
-    const out = inside(this.directory, `${keys.algorithm}-under-${keys.caAlgorithm}`);
+    const out = join(this.directory, `${keys.algorithm}-under-${keys.caAlgorithm}`);
     if (!this.#pkis.has(out)) {
       this.#pkis.set(out, createPki({ ...keys, out, names: ["localhost"], nowMs: Date.now() }).then(() => out));
     }
@@ -69,7 +69,7 @@ export class Rig {
 
   /** Starts a program, and waits until `ready` gives something for its log so far. */
   async spawn<T>(words: readonly string[], ready: (log: string) => T): Promise<[Deno.ChildProcess, Awaited<T>]> {
-    if (this.#stopped) throw new SibauthError("usage", "the benchmark was stopped");
+    if (this.#stopped) throw new SibauthError("interrupted", "the benchmark was stopped");
     const [program, ...args] = words;
     const process = new Deno.Command(program, { args, stdin: "null", stdout: "null", stderr: "piped" }).spawn();
     let log = "", over = false, result: Awaited<T> | undefined;

@@ -2,11 +2,12 @@
 import * as v from "valibot";
 import { type KeyPath, pathId } from "../../broadcast/identity.ts";
 import type { TrustAnchor } from "../../broadcast/trust.ts";
-import { SibauthError } from "../../errors.ts";
-import { equal } from "../../schemes/bytes.ts";
-import { type Lineage, lineage } from "../../phone/certificates.ts";
 import { parseDocument, toJson } from "../../documents.ts";
-import type { Registry } from "../issuer/registry.ts";
+import { SibauthError } from "../../errors.ts";
+import { type Lineage, lineage } from "../../phone/certificates.ts";
+import { fileLines } from "../../platform/lines.ts";
+import { equal } from "../../schemes/bytes.ts";
+import type { Registry } from "../issuer/stores/contract.ts";
 import {
   checkCountersignature,
   CHECKPOINT,
@@ -22,7 +23,6 @@ import {
 } from "./checkpoint.ts";
 import type { EntryLine } from "./entry.ts";
 import { LogFault } from "./fault.ts";
-import { readLines } from "../../platform/lines.ts";
 import { checkSegment, entriesOf, MAX_SEGMENT_BYTES } from "./segment.ts";
 
 export const ARCHIVE_FORMAT = "sibauth-audit-archive";
@@ -71,7 +71,7 @@ function parseJson(line: string): unknown {
   }
 }
 
-function checkHeader(path: string, line = ""): void {
+function checkHeader(path: string, line: string): void {
   const header = v.safeParse(v.object({ format: v.literal(ARCHIVE_FORMAT), version: v.number() }), parseJson(line));
   if (!header.success) {
     throw new SibauthError("malformed", `${path} is not an audit archive`, "`sibauth audit export` writes one");
@@ -83,11 +83,12 @@ function checkHeader(path: string, line = ""): void {
 
 /** Each line that is no entry, with the entries below it. The end mark is required, and not given out. */
 function* sections(path: string): Generator<{ mark: v.InferOutput<typeof mark>; entries: string; line: number }> {
-  using lines = readLines(path, MAX_SEGMENT_BYTES);
-  checkHeader(path, lines.next().value);
+  using lines = fileLines(path, MAX_SEGMENT_BYTES);
+  checkHeader(path, lines.next().value ?? "");
   let open, line = 1;
   for (const text of lines) {
     line++;
+    if (text === null) throw new LogFault("inserted", `line ${line} is more than a checkpoint can hold`);
     if (text.trim() === "") continue;
     if (open && "end" in open.mark) throw new LogFault("inserted", `line ${line} comes after the end mark`);
     if (/^\s*\{\s*"(lineage|checkpoint|end)"/.test(text)) {
@@ -125,7 +126,11 @@ export async function* readArchive(
       awaited.add({ id: pathId(lineage.path), number: checkpoint.number, hash: hashOf(log, checkpoint) });
     } catch (error) {
       if (!(error instanceof LogFault)) throw error;
-      throw new SibauthError("key", `the known checkpoint is of no use: ${error.reason}`, "check where it came from");
+      throw new SibauthError(
+        "uncertified",
+        `the known checkpoint is of no use: ${error.detail}`,
+        "check where it came from",
+      );
     }
   }
 

@@ -1,16 +1,16 @@
 import assert from "node:assert/strict";
 import * as v from "valibot";
-import { SchemeRegistry } from "../../plugins/registry.ts";
-import { systemRandom } from "../../plugins/random.ts";
-import { sign } from "../../plugins/signer.ts";
-import { Verifier } from "../../phone/verifier.ts";
-import { exampleSib1 } from "../../rrc/example.ts";
 import { Shell } from "../../dev/testing/shell.ts";
-import { Cell } from "../lab/cell.ts";
 import { toJson } from "../../documents.ts";
-import { forgeryDrill } from "../lab/drill.ts";
-import { createLab } from "../issuer/keygen.ts";
+import { Verifier } from "../../phone/verifier.ts";
+import { systemRandom } from "../../plugins/random.ts";
+import { SchemeRegistry } from "../../plugins/registry.ts";
+import { sign } from "../../plugins/signer.ts";
+import { exampleSib1 } from "../../rrc/example.ts";
 import { Parent } from "../issuer/parent.ts";
+import { Cell } from "../lab/cell.ts";
+import { forgeryDrill } from "../lab/drill.ts";
+import { createLab } from "../lab/keygen.ts";
 import { exportArchive, verifyArchive } from "./archive.ts";
 import { attestationStatement, countersignatureStatement, hashOf, headOf, quorumOf, termsOf } from "./checkpoint.ts";
 import { COUNTERSIGNER_SCHEMAS, ParentCountersigner } from "./countersigner.ts";
@@ -146,7 +146,7 @@ test("Ringtail seals a log over a link, and each entry has its proof", async (la
 
 test("an entry that is changed, dropped, reordered or added is named", async (lab) => {
   const { lines } = await twoCheckpoints(lab);
-  const refuses = (altered, fault, reason) => assert.rejects(lab.verify(altered), { fault, reason });
+  const refuses = (altered, fault, detail) => assert.rejects(lab.verify(altered), { fault, detail });
   const entry = JSON.parse(lines[4]), edit = (change) => lines.with(4, JSON.stringify({ ...entry, ...change }));
   const changes = { slot: 9, timeMs: T, signers: [1, 3], holders: [1], message: "AAAA", extension: null, index: 8 };
   for (const [name, value] of Object.entries(changes)) await refuses(edit({ [name]: value }), "changed", /entry 1\b/);
@@ -168,20 +168,20 @@ test("a fork, and a log cut short of a known checkpoint, are named", async (lab)
   const { first, second, lines } = await twoCheckpoints(lab), end = lines.at(-1);
   const short = [...lines.slice(0, 7), end];
   await lab.verify(short, first);
-  await assert.rejects(lab.verify(short, second), { fault: "cut-short", reason: /has 1 of the 2/ });
+  await assert.rejects(lab.verify(short, second), { fault: "cut-short", detail: /has 1 of the 2/ });
   await assert.rejects(lab.verify([lines[0], end], first), { fault: "cut-short" });
   await assert.rejects(lab.verify(lines, { ...second, number: 3 }), { code: "key", message: /known checkpoint/ });
 
   const rival = await lab.make(first, 3000, [2, 3]), forked = short.toSpliced(7, 0, ...rival.lines);
   assert.equal(await lab.parent.countersign(rival.request), null);
   await lab.verify(forked);
-  await assert.rejects(lab.verify(forked, second), { fault: "fork", reason: /checkpoint 2 is not the known/ });
-  await assert.rejects(lab.verify(lines.toSpliced(-1, 0, ...rival.lines)), { fault: "fork", reason: /number 2/ });
+  await assert.rejects(lab.verify(forked, second), { fault: "fork", detail: /checkpoint 2 is not the known/ });
+  await assert.rejects(lab.verify(lines.toSpliced(-1, 0, ...rival.lines)), { fault: "fork", detail: /number 2/ });
   const child = await lab.make(rival.checkpoint, 4000, [2, 3]);
   await assert.rejects(lab.parent.countersign(child.request), { fault: "fork" });
   await assert.rejects(lab.verify(lines.toSpliced(-1, 0, ...child.lines)), {
     fault: "fork",
-    reason: /another history/,
+    detail: /another history/,
   });
 
   const unblessed = toJson({ checkpoint: { ...rival.checkpoint, countersignature: second.countersignature } });
@@ -194,7 +194,7 @@ test("a checkpoint from fewer than t' stations is refused, even where t would do
   const two = await lab.make(null, 1000, [1, 2], undefined, [1, 2, 3]);
   await assert.rejects(lab.parent.countersign(two.request), { fault: "no-quorum" });
   const { last } = await lab.seal(1000), lines = await lab.export();
-  await assert.rejects(lab.verify(lines.toSpliced(2, 2, ...two.lines)), { fault: "no-quorum", reason: /2 of the 3/ });
+  await assert.rejects(lab.verify(lines.toSpliced(2, 2, ...two.lines)), { fault: "no-quorum", detail: /2 of the 3/ });
   const signature = Uint8Array.of(1, 2, 1, 2, ...last.signature.subarray(5, 5 + 2 * 3309));
   await assert.rejects(lab.verify(lines.with(2, toJson({ checkpoint: { ...last, signature } }))), {
     fault: "no-quorum",
@@ -215,7 +215,7 @@ test("no leader can leave out, lend or stretch what a station attests", async (l
   const progress = honest.draft.progress.with(2, { seq: 0, coversUntilMs: T + 9000 });
   segments.push({ ...honest, draft: { ...honest.draft, progress } });
   for (const [i, segment] of segments.entries()) {
-    const fault = { fault: "changed", reason: lies[i]?.[1] ?? /progress/ };
+    const fault = { fault: "changed", detail: lies[i]?.[1] ?? /progress/ };
     await assert.rejects(lab.participants[1].begin({ last: null, ...segment, signers: [1, 2] }), fault);
     await assert.rejects(lab.parent.countersign((await lab.make(null, 1000, [1, 2, 3], () => segment)).request), fault);
   }

@@ -1,4 +1,5 @@
-import { loadQuorum, type Quorum, type QuorumName } from "../../schemes/quorum/quorum.ts";
+import { loadQuorum } from "../../schemes/quorum/load.ts";
+import type { Quorum, QuorumName } from "../../schemes/quorum/quorum.ts";
 
 // Imported late, so that the bundle gives the threads' entry point a file of its own.
 const workers = () => import("../slots/workers.ts");

@@ -1,11 +1,8 @@
 /** A checkpoint, and the three kinds of signature on it: each station's, the quorum's and the parent's. */
 import * as v from "valibot";
 import type { TrustAnchor } from "../../broadcast/trust.ts";
+import { bytes, type Format, integer, time } from "../../documents.ts";
 import { SibauthError } from "../../errors.ts";
-import { MAX_STATIONS } from "../../plugins/issuing.ts";
-import { transcript } from "../../schemes/bytes.ts";
-import { Frontier } from "../../schemes/merkle.ts";
-import { loadQuorum, type Quorum } from "../../schemes/quorum/quorum.ts";
 import {
   type AuditKey,
   authorityKeys,
@@ -16,8 +13,12 @@ import {
   signedBy,
   statement,
 } from "../../phone/certificates.ts";
-import { bytes, type Format, integer } from "../../documents.ts";
-import { digest, sha256, station, time } from "./entry.ts";
+import { MAX_STATIONS } from "../../plugins/issuing.ts";
+import { transcript } from "../../schemes/bytes.ts";
+import { Frontier } from "../../schemes/merkle.ts";
+import { loadQuorum } from "../../schemes/quorum/load.ts";
+import type { Quorum } from "../../schemes/quorum/quorum.ts";
+import { digest, sha256, station } from "./entry.ts";
 import { LogFault } from "./fault.ts";
 
 /** Whose log it is. */
@@ -113,7 +114,11 @@ export const CHECKPOINT: Format<KnownCheckpoint> = {
 export function termsOf({ lineage }: Pick<Log, "lineage">): Certificate & { audit: AuditKey } {
   const certificate = lineage.certificates.at(-1);
   if (certificate?.audit) return { ...certificate, audit: certificate.audit };
-  throw new SibauthError("key", "this key keeps no audit log", "only a cell's key of borg or centralized-borg does");
+  throw new SibauthError(
+    "wrong-key",
+    "this key keeps no audit log",
+    "only a cell's key of a scheme with stations does",
+  );
 }
 
 export function quorumOf(log: Log): Promise<Quorum> {

@@ -1,9 +1,9 @@
 /** Shows that a log only grew between two checkpoints, to someone who has neither's entries. */
 import * as v from "valibot";
 import type { TrustAnchor } from "../../broadcast/trust.ts";
-import { consistencyRanges, verifyConsistency } from "../../schemes/merkle.ts";
-import { lineage } from "../../phone/certificates.ts";
 import type { Format } from "../../documents.ts";
+import { lineage } from "../../phone/certificates.ts";
+import { consistencyRanges, verifyConsistency } from "../../schemes/merkle.ts";
 import { readArchive } from "./archive.ts";
 import { type Checkpoint, checkpoint, checkSignatures, type KnownCheckpoint, trustedLog } from "./checkpoint.ts";
 import { digest } from "./entry.ts";

@@ -1,5 +1,6 @@
 import { Shell } from "../../dev/testing/shell.ts";
-import { formatDocument, readDocument } from "../../documents.ts";
+import { formatDocument } from "../../documents.ts";
+import { readDocument } from "../../platform/documents.ts";
 import { CONSISTENCY_PROOF } from "./consistency.ts";
 
 Deno.test("a consistency proof links two sealed checkpoints, and no altered one does", async () => {

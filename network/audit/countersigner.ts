@@ -1,10 +1,10 @@
 /** The parent's part in a seal: it keeps each key's log, and signs one chain of checkpoints only. */
 import * as v from "valibot";
 import { pathId } from "../../broadcast/identity.ts";
-import { SibauthError } from "../../errors.ts";
-import type { Quorum } from "../../schemes/quorum/quorum.ts";
-import { isCertified, type Lineage, lineage } from "../../phone/certificates.ts";
 import { formatDocument, parseDocument } from "../../documents.ts";
+import { SibauthError } from "../../errors.ts";
+import { isCertified, type Lineage, lineage } from "../../phone/certificates.ts";
+import type { Quorum } from "../../schemes/quorum/quorum.ts";
 import type { Parent } from "../issuer/parent.ts";
 import {
   CHECKPOINT,
@@ -46,7 +46,7 @@ export class ParentCountersigner implements Countersigner {
   async last({ lineage }: { lineage: Lineage }): Promise<Checkpoint | null> {
     const { key, registry } = this.parent;
     if (!await this.parent.issued(lineage.path) || !await isCertified(key.anchor, lineage)) {
-      throw new SibauthError("key", `${key.directory} did not issue this key`, "name the key's own parent");
+      throw new SibauthError("uncertified", `${key.directory} did not issue this key`, "name the key's own parent");
     }
     const text = await registry.lastCheckpoint(pathId(lineage.path));
     return text === undefined ? null : parseDocument(CHECKPOINT, text, "the last stored checkpoint").checkpoint;

@@ -1,11 +1,11 @@
 /** The leaves of the log, and their form as lines of JSON. */
 import { createHash, hash } from "node:crypto";
 import * as v from "valibot";
+import { bytes, integer, time } from "../../documents.ts";
 import { MAX_STATIONS } from "../../plugins/issuing.ts";
 import { transcript } from "../../schemes/bytes.ts";
 import { leafHash } from "../../schemes/merkle.ts";
 import { SLOT_LIMIT } from "../slots/batch.ts";
-import { bytes, integer } from "../../documents.ts";
 import { type LogRecord, MAX_RECORD_FIELD_BYTES } from "../slots/store.ts";
 
 /** A record, with the stations that attest it in one checkpoint. Records that disagree are separate entries. */
@@ -21,7 +21,6 @@ export interface EntryLine extends Entry {
   check: string;
 }
 
-export const time: v.GenericSchema<unknown, number> = integer(0, 8.64e15);
 export const station: v.GenericSchema<unknown, number> = integer(1, MAX_STATIONS);
 export const stations: v.GenericSchema<unknown, number[]> = v.pipe(v.array(station), v.maxLength(MAX_STATIONS));
 export const digest: v.GenericSchema<unknown, Uint8Array> = v.pipe(bytes, v.length(32));

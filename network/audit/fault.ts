@@ -13,7 +13,7 @@ export type FaultName =
 
 /** A log that does not check. Any other error means that the check could not run. */
 export class LogFault extends SibauthError {
-  constructor(readonly fault: FaultName, readonly reason: string) {
-    super("malformed", `the audit log does not check (${fault}): ${reason}`, "compare it with another copy");
+  constructor(readonly fault: FaultName, readonly detail: string) {
+    super("malformed", `the audit log does not check (${fault}): ${detail}`, "compare it with another copy");
   }
 }

@@ -1,9 +1,9 @@
 /** A station's part in a seal. It trusts neither the leader nor the other stations. */
 import * as v from "valibot";
+import { bytes, time } from "../../documents.ts";
 import { SibauthError } from "../../errors.ts";
 import { systemRandom } from "../../plugins/random.ts";
 import type { Member, Quorum } from "../../schemes/quorum/quorum.ts";
-import { bytes } from "../../documents.ts";
 import type { Holder } from "../keys/directory.ts";
 import type { StationStore } from "../slots/store.ts";
 import {
@@ -20,7 +20,7 @@ import {
   quorumOf,
   termsOf,
 } from "./checkpoint.ts";
-import { lineBytes, logRecord, recordsDigest, station, stations, time } from "./entry.ts";
+import { lineBytes, logRecord, recordsDigest, station, stations } from "./entry.ts";
 import { checkDraft, hashRecords, MAX_SEGMENT_BYTES, type Testimony } from "./segment.ts";
 
 export interface AttestRequest {

@@ -1,10 +1,10 @@
 /** Shows that one entry is in a log, to someone who does not have the rest. */
 import * as v from "valibot";
 import type { TrustAnchor } from "../../broadcast/trust.ts";
-import { SibauthError } from "../../errors.ts";
-import { inclusionRanges, verifyInclusion } from "../../schemes/merkle.ts";
-import { lineage } from "../../phone/certificates.ts";
 import type { Format } from "../../documents.ts";
+import { SibauthError } from "../../errors.ts";
+import { lineage } from "../../phone/certificates.ts";
+import { inclusionRanges, verifyInclusion } from "../../schemes/merkle.ts";
 import { readArchive } from "./archive.ts";
 import { checkpoint, checkSignatures, type KnownCheckpoint, trustedLog } from "./checkpoint.ts";
 import { checkOf, digest, type EntryLine, entryLine, leafOf, recordHash } from "./entry.ts";
@@ -34,7 +34,7 @@ export async function proveInclusion(
   const { size } = target.checkpoint;
   if (index >= size) {
     throw new SibauthError(
-      "usage",
+      "out-of-range",
       `the log has ${size} entries, and none at ${index}`,
       "`sibauth audit list` shows them",
     );

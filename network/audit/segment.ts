@@ -1,11 +1,11 @@
 /** A checkpoint with the entries that it adds. Stations, their parent and the offline verifier all check it here. */
 import { setImmediate } from "node:timers/promises";
 import * as v from "valibot";
+import { toJson } from "../../documents.ts";
+import { signedBy } from "../../phone/certificates.ts";
 import { equal } from "../../schemes/bytes.ts";
 import { Frontier } from "../../schemes/merkle.ts";
 import type { Quorum } from "../../schemes/quorum/quorum.ts";
-import { signedBy } from "../../phone/certificates.ts";
-import { toJson } from "../../documents.ts";
 import type { LogRecord } from "../slots/store.ts";
 import {
   advance,

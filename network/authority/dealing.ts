@@ -2,20 +2,17 @@
 import * as v from "valibot";
 import { cellOf, type KeyPath, pathId } from "../../broadcast/identity.ts";
 import { cellExpiry } from "../../broadcast/lifetime.ts";
-import { SibauthError } from "../../errors.ts";
-import { systemRandom } from "../../plugins/random.ts";
-import { keyPath } from "../../phone/certificates.ts";
 import { bytes, type Format, formatDocument, integer, parseDocument } from "../../documents.ts";
-import { identityOf, KEY, type KeyRecord, SECRET } from "../keys/directory.ts";
-import { sealEnvelope } from "../link/envelope.ts";
+import { SibauthError } from "../../errors.ts";
+import { keyPath } from "../../phone/certificates.ts";
+import { systemRandom } from "../../plugins/random.ts";
 import type { Parent } from "../issuer/parent.ts";
-import type { Registry } from "../issuer/registry.ts";
-import type { CellPlan } from "./enrolment.ts";
+import type { Registry } from "../issuer/stores/contract.ts";
+import { identityOf, KEY, type KeyRecord, SECRET } from "../keys/directory.ts";
+import { type Card, id, type Membership, membership } from "../link/cards.ts";
+import { sealEnvelope } from "../link/envelope.ts";
 import { refuseUnmarked } from "./marks.ts";
-import { type Card, id, type Membership, membership } from "../link/protocol.ts";
-
-/** How long after its expiry a key's last records can still be sealed. */
-export const AFTERLIFE_MS = 24 * 3_600_000;
+import type { CellPlan } from "./plans.ts";
 
 /** One key in a plan's succession. */
 export interface Term extends Membership {

@@ -1,58 +1,22 @@
 /** The stations and cells that an authority serves. They live in its registry, so several authorities can share them. */
-import { sha256 } from "@noble/hashes/sha2.js";
 import * as v from "valibot";
-import { type CellName, describeCells, encodeIdentity } from "../../broadcast/identity.ts";
+import { cellId, type CellName, describeCells } from "../../broadcast/identity.ts";
 import { cellExpiry, DEFAULT_CELL_LIFETIME_MS } from "../../broadcast/lifetime.ts";
+import { formatDocument, parseDocument } from "../../documents.ts";
 import { SibauthError } from "../../errors.ts";
 import { sharingFor } from "../../plugins/issuing.ts";
-import { QUORUM_NAMES } from "../../schemes/quorum/quorum.ts";
-import { cellList } from "../../phone/certificates.ts";
-import { type Format, formatDocument, integer, parseDocument } from "../../documents.ts";
 import { checkParent } from "../issuer/keygen.ts";
 import type { AuditSettings, Parent } from "../issuer/parent.ts";
-import type { Registry } from "../issuer/registry.ts";
+import type { Registry } from "../issuer/stores/contract.ts";
+import { CARD, type Card, stationId } from "../link/cards.ts";
 import { deal } from "./dealing.ts";
 import { mark } from "./marks.ts";
-import { CARD, type Card, id, stationId } from "../link/protocol.ts";
-
-/** How a cell's keys are dealt, now and at each renewal. */
-export interface CellPlan {
-  cells: readonly CellName[];
-  /** Station ids. */
-  members: string[];
-  threshold: number;
-  lifetimeMs: number;
-  audit: AuditSettings;
-  /** Tells this plan from the cell's earlier ones. */
-  serial: string;
-}
-
-const PLAN: Format<CellPlan> = {
-  name: "sibauth-cell-plan",
-  title: "a cell's plan",
-  version: 1,
-  schema: v.object({
-    cells: cellList,
-    members: v.array(id),
-    threshold: integer(1),
-    lifetimeMs: integer(1),
-    audit: v.object({ name: v.optional(v.picklist(QUORUM_NAMES)), threshold: v.optional(integer(1)) }),
-    serial: v.string(),
-  }),
-};
-
-export function cellId(cells: readonly CellName[]): string {
-  return sha256(encodeIdentity({ role: "cell", cells, expiresMs: 0 })).subarray(0, 16).toHex();
-}
+import { PLAN } from "./plans.ts";
 
 /** By station id. */
 export async function enrolledStations(registry: Registry): Promise<Map<string, Card>> {
   const cards = (await registry.list("station")).map(({ text }) => parseDocument(CARD, text, "a station in the store"));
   return new Map(cards.map((card) => [stationId(card.linkKey), card]));
-}
-
-export async function cellPlans(registry: Registry): Promise<CellPlan[]> {
-  return (await registry.list("cell")).map(({ text }) => parseDocument(PLAN, text, "a cell in the store"));
 }
 
 /** Enrolling a station again changes its address. */
@@ -61,7 +25,7 @@ export async function enrol(parent: Parent, card: Card): Promise<void> {
   for (const [other, { name }] of await enrolledStations(registry)) {
     if ((other === own) === (name === card.name)) continue;
     throw new SibauthError(
-      "usage",
+      "taken",
       other === own ? `this station is enrolled as ${name}` : `another station is enrolled as ${name}`,
       "remove that one first, with `sibauth authority remove --station`",
     );
@@ -93,7 +57,7 @@ export async function addCell(parent: Parent, request: CellRequest): Promise<str
     const found = [...cards].find(([, card]) => card.name === name);
     if (found && stations.indexOf(name) === i) return found[0];
     throw new SibauthError(
-      "usage",
+      "not-found",
       `station ${name} is not enrolled, or is named twice`,
       "see `sibauth authority list`",
     );
@@ -109,7 +73,7 @@ export async function addCell(parent: Parent, request: CellRequest): Promise<str
 /** Its peers and the authority stop talking to it. Its shares stay good until their keys expire or are revoked. */
 export async function removeStation({ registry }: Parent, name: string): Promise<void> {
   if (await registry.get("station", name) === undefined) {
-    throw new SibauthError("usage", `station ${name} is not enrolled`, "see `sibauth authority list`");
+    throw new SibauthError("not-found", `station ${name} is not enrolled`, "see `sibauth authority list`");
   }
   await registry.remove("station", name);
 }
@@ -117,7 +81,7 @@ export async function removeStation({ registry }: Parent, name: string): Promise
 /** Its key is not renewed. */
 export async function removeCell({ registry }: Parent, cells: readonly CellName[]): Promise<void> {
   if (await registry.get("cell", cellId(cells)) === undefined) {
-    throw new SibauthError("usage", `cell ${describeCells(cells)} was not added`, "see `sibauth authority list`");
+    throw new SibauthError("not-found", `cell ${describeCells(cells)} was not added`, "see `sibauth authority list`");
   }
   await registry.remove("cell", cellId(cells));
 }

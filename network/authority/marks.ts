@@ -1,9 +1,9 @@
 /** The AMF's signature on each card and plan that its operator stored, so that a write to the store earns no share. */
 import { sha256 } from "@noble/hashes/sha2.js";
 import * as v from "valibot";
+import { bytes, type Format, formatDocument, parseDocument, toJson } from "../../documents.ts";
 import { SibauthError } from "../../errors.ts";
 import { signedBy, statement } from "../../phone/certificates.ts";
-import { bytes, type Format, formatDocument, parseDocument, toJson } from "../../documents.ts";
 import type { Parent } from "../issuer/parent.ts";
 
 type Kind = "station" | "cell";
@@ -29,7 +29,7 @@ export async function refuseUnmarked(parent: Parent, kind: Kind, content: object
   const found = text && parseDocument(MARK, text, "a mark in the store");
   if (found && await signedBy(parent.key.authority.publicKey, stated, found.signature)) return;
   throw new SibauthError(
-    "key",
+    "uncertified",
     `the store holds a ${kind} that this AMF did not put there`,
     "find out who else writes to the store, then enrol the stations and add the cell again",
   );

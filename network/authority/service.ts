@@ -1,26 +1,29 @@
 /** The AMF's service. All its state is in the registry, so any number can run on one PostgreSQL store. */
 import { cellOf, describeCells, pathId } from "../../broadcast/identity.ts";
+import { formatDocument, parseDocument, toJson } from "../../documents.ts";
 import { SibauthError } from "../../errors.ts";
+import { NOTICE, noticeId } from "../../phone/notices.ts";
+import type { Address } from "../../platform/address.ts";
+import { Allowance } from "../../platform/allowance.ts";
+import { textWithin } from "../../platform/files.ts";
+import { type HttpServer, serveHttp } from "../../platform/http.ts";
+import { Loops } from "../../platform/loops.ts";
+import { type Logger, type Sample, Telemetry } from "../../platform/telemetry.ts";
 import { SchemeRegistry } from "../../plugins/registry.ts";
 import { formatTime } from "../../rrc/time.ts";
 import { ParentCountersigner } from "../audit/countersigner.ts";
-import { formatDocument, parseDocument, toJson } from "../../documents.ts";
-import { textWithin } from "../../platform/files.ts";
+import { halt } from "../forgery/halt.ts";
 import { checkProof, MAX_PROOF_BYTES, PROOF } from "../forgery/proof.ts";
-import { halt } from "../issuer/revocation.ts";
-import { identityOf, roleOf } from "../keys/directory.ts";
-import type { Address } from "../../platform/address.ts";
-import { Allowance } from "../../platform/allowance.ts";
+import { Parent, registering } from "../issuer/parent.ts";
+import { identityOf, RETENTION_MS, roleOf } from "../keys/directory.ts";
+import { Notices } from "../keys/notices.ts";
+import { type Card, stationId } from "../link/cards.ts";
+import { AUTHORITY_METHODS, type AuthorityMethods, MAX_SKIPPED_BATCHES } from "../link/protocol.ts";
 import { type Handlers, Refusal } from "../link/rpc.ts";
 import { Server } from "../link/server.ts";
-import { NOTICE, noticeId, Notices } from "../../phone/notices.ts";
-import { OverlapError, Parent } from "../issuer/parent.ts";
-import { AFTERLIFE_MS, deal, forget, isDue, latestTerm, listTerms, readDeal, type Term } from "./dealing.ts";
-import { cellPlans, enrolledStations } from "./enrolment.ts";
-import { type HttpServer, serveHttp } from "../../platform/http.ts";
-import { Loops } from "../../platform/loops.ts";
-import { AUTHORITY_METHODS, type AuthorityMethods, type Card, MAX_SKIPPED_BATCHES, stationId } from "../link/protocol.ts";
-import { type Logger, type Sample, Telemetry } from "../../platform/telemetry.ts";
+import { deal, forget, isDue, latestTerm, listTerms, readDeal, type Term } from "./dealing.ts";
+import { enrolledStations } from "./enrolment.ts";
+import { cellPlans } from "./plans.ts";
 
 export interface AuthorityOptions {
   /** For stations. */
@@ -44,8 +47,12 @@ export async function openAmf(directory: string, schemes: SchemeRegistry, store?
   if (roleOf(parent.key) === "amf" && scheme.threshold) return parent;
   await parent.registry.close();
   throw scheme.threshold
-    ? new SibauthError("key", `${directory} is not an AMF's key`, "name the AMF's directory, such as keys/amf")
-    : new SibauthError("unsupported", `${scheme.name} has no stations`, "use borg or centralized-borg");
+    ? new SibauthError("wrong-key", `${directory} is not an AMF's key`, "name the AMF's directory, such as keys/amf")
+    : new SibauthError(
+      "unsupported",
+      `${scheme.name} has no stations`,
+      "`sibauth schemes` lists the threshold schemes",
+    );
 }
 
 export class Authority {
@@ -162,7 +169,7 @@ export class Authority {
       }, { cell });
     }
     for (const term of this.#terms.values()) {
-      const over = this.#now() > cellOf(term.path).expiresMs + AFTERLIFE_MS;
+      const over = this.#now() > cellOf(term.path).expiresMs + RETENTION_MS;
       if (over && !current.has(term)) await forget(parent.registry, term);
     }
   }
@@ -199,14 +206,9 @@ export class Authority {
         if (batch.first > await registry.nextSlot(path) + MAX_SKIPPED_BATCHES * batch.count) {
           throw new Refusal("the batch skips too many slots");
         }
-        try {
-          const receipt = await parent.register((await readDeal(registry, key)).record.lineage, batch, endorsements);
-          this.telemetry.count("batches_total");
-          return receipt;
-        } catch (error) {
-          if (error instanceof OverlapError) return null;
-          throw error;
-        }
+        const receipt = await registering(parent, (await readDeal(registry, key)).record.lineage)(batch, endorsements);
+        if (receipt) this.telemetry.count("batches_total");
+        return receipt;
       },
       last: (request, station) => (this.#termFor(pathId(request.lineage.path), station), log.last(request)),
       countersign: (

@@ -1,8 +1,8 @@
 /** The gNB's side of the feed. */
 import { SIB1_PERIOD_MS } from "../../broadcast/freshness.ts";
+import { pause } from "../../platform/loops.ts";
 import { closeQuietly, Outbox } from "../../platform/stream.ts";
 import { feedLines } from "./lines.ts";
-import { pause } from "../../platform/loops.ts";
 
 /** One period of one message. */
 export interface Period {

@@ -1,21 +1,19 @@
 /** The signer's side of the gNB feed. docs/feed.md is its specification. */
-import { SIB1_PERIOD_MS } from "../../broadcast/freshness.ts";
+import { MAX_SI_PERIOD_MS, SIB1_PERIOD_MS } from "../../broadcast/freshness.ts";
 import { FRAME_MS } from "../../broadcast/header.ts";
-import { type CellName, describeCells } from "../../broadcast/identity.ts";
+import { cellId, type CellName, describeCells } from "../../broadcast/identity.ts";
 import { cellNames, parseSib1 } from "../../broadcast/trust.ts";
 import { SibauthError } from "../../errors.ts";
+import { listening } from "../../platform/address.ts";
+import { attempt, exists } from "../../platform/files.ts";
+import { type Loops, pause } from "../../platform/loops.ts";
+import { closeQuietly, Outbox } from "../../platform/stream.ts";
+import type { Telemetry } from "../../platform/telemetry.ts";
 import { refuseExtension } from "../../plugins/signer.ts";
 import { statedTimeMs, withStatedTime } from "../../rrc/approval.ts";
 import { type Message, parseMessage } from "../../rrc/message.ts";
-import { attempt, exists } from "../../platform/files.ts";
-import { listening } from "../../platform/address.ts";
-import { closeQuietly, Outbox } from "../../platform/stream.ts";
-import { MAX_SI_PERIOD_MS } from "../station/approvals.ts";
 import { DriftWatch } from "./drift.ts";
-import { cellId } from "../authority/enrolment.ts";
 import { FEED_GREETING, feedLines } from "./lines.ts";
-import { type Loops, pause } from "../../platform/loops.ts";
-import type { Telemetry } from "../../platform/telemetry.ts";
 
 /** How far ahead a period is signed: time enough for two peers to time out and for the gNB to try another station. */
 export const LEAD_MS = 960;
@@ -67,7 +65,7 @@ export interface Stream extends Order {
 
 export function checkSiPeriod(periodMs: number): void {
   if (periodMs >= MIN_SI_PERIOD_MS && periodMs <= MAX_SI_PERIOD_MS) return;
-  throw new SibauthError("usage", `a period has ${MIN_SI_PERIOD_MS} to ${MAX_SI_PERIOD_MS} ms`);
+  throw new SibauthError("out-of-range", `a period has ${MIN_SI_PERIOD_MS} to ${MAX_SI_PERIOD_MS} ms`);
 }
 
 const COMMAND = /^(?:(SIB1) (\d{1,10}) (\d{1,15})|(SI) (\d{1,10}) (\d{1,15}) (\d{1,5})) ((?:[\da-fA-F]{2})+)$/;
@@ -120,19 +118,22 @@ class Session {
     if (/^CLOCK \d{1,15}$/.test(line)) return this.#compareClocks(Number(line.slice(6)));
     const found = COMMAND.exec(line)?.slice(1).filter((field) => field !== undefined);
     if (!found) {
-      throw new SibauthError("usage", "expected SIB1 TAG START HEX, SI TAG START PERIOD HEX, END TAG or CLOCK TIME");
+      throw new SibauthError(
+        "bad-value",
+        "expected SIB1 TAG START HEX, SI TAG START PERIOD HEX, END TAG or CLOCK TIME",
+      );
     }
     const isSib1 = found[0] === "SIB1", bytes = Uint8Array.fromHex(found.at(-1)!);
     const [tag, startMs, periodMs = SIB1_PERIOD_MS] = found.slice(1, -1).map(Number);
     const message = isSib1 ? parseSib1(bytes) : parseMessage(bytes);
     refuseExtension(message);
-    if (message.kind === "sib1" && !isSib1) throw new SibauthError("usage", "this is a SIB1; send it as one");
+    if (message.kind === "sib1" && !isSib1) throw new SibauthError("bad-value", "this is a SIB1; send it as one");
     const cells = message.kind === "sib1" ? cellNames(message) : this.#cells;
-    if (!cells) throw new SibauthError("usage", "other system information needs the cell's SIB1 first");
+    if (!cells) throw new SibauthError("missing-argument", "other system information needs the cell's SIB1 first");
     checkSiPeriod(periodMs);
     const live = [...this.streams].filter(({ untilMs }) => untilMs > this.signer.now());
     if (live.length >= MAX_STREAMS) {
-      throw new SibauthError("usage", `at most ${MAX_STREAMS} messages are signed at once`);
+      throw new SibauthError("out-of-range", `at most ${MAX_STREAMS} messages are signed at once`);
     }
 
     for (const earlier of isSib1 ? this.streams : []) {

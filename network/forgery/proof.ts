@@ -2,13 +2,13 @@
 import * as v from "valibot";
 import { isUnder, type KeyPath } from "../../broadcast/identity.ts";
 import type { TrustAnchor } from "../../broadcast/trust.ts";
+import { bytes, type Format, integer } from "../../documents.ts";
+import { authorityKeys, isCertified, type Lineage, lineage, signedBy, statement } from "../../phone/certificates.ts";
+import type { Scope } from "../../phone/notices.ts";
 import { MAX_STATIONS } from "../../plugins/issuing.ts";
 import { SchemeRegistry } from "../../plugins/registry.ts";
 import { verifyInclusion } from "../../schemes/merkle.ts";
 import { batchFault, isReceipted, type Receipt, receipt, slotLeaf } from "../slots/batch.ts";
-import { authorityKeys, isCertified, type Lineage, lineage, signedBy, statement } from "../../phone/certificates.ts";
-import { bytes, type Format, integer } from "../../documents.ts";
-import type { Scope } from "../../phone/notices.ts";
 import { examine, type Exhibit, type Suspect, suspect } from "./suspect.ts";
 
 /** One station's word that it gave no share for a message, and never will. */

@@ -1,12 +1,12 @@
 /** What a station, an AMF or the root can say about a suspect. */
+import { dirname, join } from "node:path";
 import { isUnder } from "../../broadcast/identity.ts";
 import { SibauthError } from "../../errors.ts";
+import { exists, realPath } from "../../platform/files.ts";
 import { SchemeRegistry } from "../../plugins/registry.ts";
 import { equal } from "../../schemes/bytes.ts";
 import { inclusionProof } from "../../schemes/merkle.ts";
-import { batchLeaves, commitmentsAt } from "../slots/batch.ts";
-import { openStation } from "../lab/cell.ts";
-import { exists, inside } from "../../platform/files.ts";
+import { Parent } from "../issuer/parent.ts";
 import {
   KEY_FILE,
   type KeyDirectory,
@@ -16,8 +16,8 @@ import {
   SECRET_FILE,
   stationDirectory,
 } from "../keys/directory.ts";
-import { Parent } from "../issuer/parent.ts";
-import type { Station } from "../slots/station.ts";
+import { batchLeaves, commitmentsAt } from "../slots/batch.ts";
+import { openStation, type Station } from "../slots/station.ts";
 import {
   type Denial,
   denialsNeeded,
@@ -78,7 +78,7 @@ function gaveShare({ store }: Station, { slot, message }: Exhibit): boolean {
 
 /** Undefined if the station gave a share for the message. */
 async function denialBy(station: Station, exhibit: Exhibit): Promise<Denial | undefined> {
-  // Retire first, or a share could leave between the look and the word.
+  // Retire the slot first, or the station could give a share after it has found none and before it has denied.
   await station.store.retire(exhibit.slot);
   if (gaveShare(station, exhibit)) return undefined;
   return { station: station.number, signature: await station.key.authority.sign(denialStatement(exhibit)) };
@@ -132,12 +132,12 @@ async function askStations(stations: Station[], exhibit: Exhibit, options: Prove
 
 /** The station that a directory holds, then those beside it; or all that a cell's directory holds. */
 async function openWitnesses(key: KeyDirectory, stack: DisposableStack): Promise<Station[]> {
-  const named = exists(inside(key.directory, SECRET_FILE));
-  const cell = named ? inside(key.directory, "..") : key.directory;
+  const named = exists(join(key.directory, SECRET_FILE));
+  const cell = named ? dirname(realPath(key.directory)) : key.directory;
   const all = Array.from({ length: key.publicKey.sharing.stations }, (_, i) => stationDirectory(cell, i + 1));
   const stations = named ? [await openStation(key, key.directory)] : [];
   for (const [i, directory] of all.entries()) {
-    if (stations[0]?.number === i + 1 || !exists(inside(directory, KEY_FILE))) continue;
+    if (stations[0]?.number === i + 1 || !exists(join(directory, KEY_FILE))) continue;
     try {
       if (isUnder(readKeyRecord(directory).lineage.path, key.lineage.path)) {
         stations.push(await openStation(key, directory));
@@ -147,9 +147,13 @@ async function openWitnesses(key: KeyDirectory, stack: DisposableStack): Promise
       if (!(error instanceof SibauthError)) throw error;
     }
   }
-  for (const { store } of stations) stack.defer(() => store.database.close());
+  for (const station of stations) stack.use(station);
   if (stations.length > 0) return stations;
-  throw new SibauthError("key", `${key.directory} holds no station that can be opened`, "name a station's directory");
+  throw new SibauthError(
+    "wrong-key",
+    `${key.directory} holds no station that can be opened`,
+    "name a station's directory",
+  );
 }
 
 /** Asks the holder of a key directory: a station, a cell's stations, an AMF or the root. */
@@ -175,13 +179,9 @@ export async function denySignature(
   const key = await openKeyDirectory(directory, schemes);
   const exhibit = await examine(key.anchor, suspect, schemes);
   if (typeof exhibit === "string") return `it does not verify (${exhibit})`;
-  if (roleOf(key) !== "cell" || !isUnder(exhibit.path, key.lineage.path) || !exists(inside(directory, SECRET_FILE))) {
-    throw new SibauthError("key", `${directory} is not a station of the key that signed`, "name such a station");
+  if (roleOf(key) !== "cell" || !isUnder(exhibit.path, key.lineage.path) || !exists(join(directory, SECRET_FILE))) {
+    throw new SibauthError("wrong-key", `${directory} is not a station of the key that signed`, "name such a station");
   }
-  const station = await openStation(key, directory);
-  try {
-    return await denialBy(station, exhibit) ?? `station ${station.number} gave a share for this message`;
-  } finally {
-    station.store.database.close();
-  }
+  using station = await openStation(key, directory);
+  return await denialBy(station, exhibit) ?? `station ${station.number} gave a share for this message`;
 }

@@ -1,18 +1,17 @@
 /** A broadcast under suspicion. Only one that verifies can be a forgery. */
 import * as v from "valibot";
-import type { CellName, KeyPath } from "../../broadcast/identity.ts";
 import { decodeFields, headerBytes } from "../../broadcast/header.ts";
+import type { CellName, KeyPath } from "../../broadcast/identity.ts";
 import type { Radio } from "../../broadcast/radio.ts";
 import type { TrustAnchor } from "../../broadcast/trust.ts";
 import type { Verdict } from "../../broadcast/verdict.ts";
+import { bytes } from "../../documents.ts";
 import { SibauthError } from "../../errors.ts";
-import type { FailStop, Scheme } from "../../plugins/contract.ts";
-import type { SchemeRegistry } from "../../plugins/registry.ts";
+import { cellList, radio } from "../../phone/certificates.ts";
 import { Verifier } from "../../phone/verifier.ts";
+import type { FailStop, Fields, Scheme } from "../../plugins/contract.ts";
+import type { SchemeRegistry } from "../../plugins/registry.ts";
 import { parseMessage, withExtension, withoutExtension } from "../../rrc/message.ts";
-import { MAX_ARFCN, MAX_PCI } from "../../rrc/schema/common.ts";
-import { cellList } from "../../phone/certificates.ts";
-import { bytes, integer } from "../../documents.ts";
 
 /** All that it takes to verify one broadcast again. */
 export interface Suspect {
@@ -23,24 +22,20 @@ export interface Suspect {
   cells?: readonly CellName[];
 }
 
-export const radio: v.GenericSchema<unknown, Radio> = v.object({
-  pci: integer(0, MAX_PCI),
-  arfcn: integer(0, MAX_ARFCN),
-});
-
 export const suspect: v.GenericSchema<unknown, Suspect> = v.object({
   broadcast: bytes,
   radio: v.optional(radio),
   cells: v.optional(cellList),
 });
 
-/** A suspect whose signature verifies. */
-export interface Exhibit {
+/** A broadcast of a threshold scheme whose signature verifies. */
+export interface Verified {
   suspect: Suspect;
   anchor: TrustAnchor;
-  failStop: FailStop<unknown>;
   path: KeyPath;
   slot: number;
+  /** The scheme's header fields. */
+  fields: Fields;
   signedAtMs: number;
   /** The signed bytes. */
   message: Uint8Array;
@@ -48,12 +43,17 @@ export interface Exhibit {
   signature: unknown;
 }
 
+/** A suspect that verifies, and whose scheme can tell whether it is forged. */
+export interface Exhibit extends Verified {
+  failStop: FailStop<unknown>;
+}
+
 export function failStopOf(scheme: Scheme): FailStop<unknown> {
   if (scheme.failStop) return scheme.failStop;
   throw new SibauthError(
     "unsupported",
     `${scheme.name} is not fail-stop: a forgery of it cannot be told from a genuine signature`,
-    "use borg or centralized-borg",
+    "`sibauth schemes` lists the fail-stop schemes",
   );
 }
 
@@ -67,18 +67,28 @@ export function suspectOf({ content, reception, radioBound, cells }: Verdict): S
 }
 
 /** Verifies a suspect, however old it is. Returns why it does not, if so. */
+export async function verifyAgain(
+  anchor: TrustAnchor,
+  suspect: Suspect,
+  schemes: SchemeRegistry,
+): Promise<Verified | string> {
+  const scheme = await schemes.load(anchor.scheme);
+  const verifier = new Verifier({ anchors: [anchor], schemes });
+  const [found] = await verifier.receive({ ...suspect, bytes: suspect.broadcast, arrivalMs: "signed" });
+  if (found?.verdict !== "valid") return found ? `${found.verdict}: ${found.reason}` : "it is only a fragment";
+  const { extension, signed: message } = found.content!;
+  const fields = decodeFields(extension, scheme.fields);
+  const signature = scheme.decode(extension.subarray(headerBytes(scheme.fields)), fields);
+  const { path, slot, signedAtMs } = found as Required<Verdict>;
+  return { suspect, anchor, path, slot, fields, signedAtMs, message, extension, signature };
+}
+
+/** The same, but it refuses a scheme that is not fail-stop. */
 export async function examine(
   anchor: TrustAnchor,
   suspect: Suspect,
   schemes: SchemeRegistry,
 ): Promise<Exhibit | string> {
-  const scheme = await schemes.load(anchor.scheme), failStop = failStopOf(scheme);
-  const verifier = new Verifier({ anchors: [anchor], schemes });
-  const [found] = await verifier.receive({ ...suspect, bytes: suspect.broadcast, arrivalMs: "signed" });
-  if (found?.verdict !== "valid") return found ? `${found.verdict}: ${found.reason}` : "it is only a fragment";
-  const { extension, signed: message } = found.content!;
-  const body = extension.subarray(headerBytes(scheme.fields));
-  const signature = scheme.decode(body, decodeFields(extension, scheme.fields));
-  const { path, slot, signedAtMs } = found as Required<Verdict>;
-  return { suspect, anchor, failStop, path, slot, signedAtMs, message, extension, signature };
+  const failStop = failStopOf(await schemes.load(anchor.scheme)), found = await verifyAgain(anchor, suspect, schemes);
+  return typeof found === "string" ? found : { ...found, failStop };
 }

@@ -1,14 +1,21 @@
 /** Feeds a gNB from a lab key of any scheme, in one process. */
-import { broadcastWindowMs, SIB1_PERIOD_MS, WINDOWS_MS, windowWithin } from "../../broadcast/freshness.ts";
 import { fragment, type FragmentPlan } from "../../broadcast/fragments.ts";
+import {
+  broadcastWindowMs,
+  MAX_SI_PERIOD_MS,
+  SIB1_PERIOD_MS,
+  WINDOWS_MS,
+  windowWithin,
+} from "../../broadcast/freshness.ts";
 import { FRAME_MS } from "../../broadcast/header.ts";
 import { cellOf, describeCells, sameCells } from "../../broadcast/identity.ts";
 import type { Radio } from "../../broadcast/radio.ts";
 import { type ErrorCode, SibauthError } from "../../errors.ts";
+import { Loops } from "../../platform/loops.ts";
+import { type Logger, Telemetry } from "../../platform/telemetry.ts";
 import { type Job, signExtension, type SigningKey, sizeOf } from "../../plugins/signer.ts";
 import { buildSib9, MAX_MESSAGE_BYTES, type Message, parseMessage, withExtension } from "../../rrc/message.ts";
 import { equal } from "../../schemes/bytes.ts";
-import { MAX_SI_PERIOD_MS } from "../station/approvals.ts";
 import {
   Feed,
   type FeedSigner,
@@ -18,8 +25,6 @@ import {
   type StopCode,
   Stopped,
 } from "../feed/server.ts";
-import { Loops } from "../../platform/loops.ts";
-import { type Logger, Telemetry } from "../../platform/telemetry.ts";
 
 export interface LabFeederOptions {
   socket: string;
@@ -59,7 +64,11 @@ export class LabFeeder implements FeedSigner {
     this.#loops = new Loops(({ message }) => this.telemetry.log("error", "fault", { reason: message }));
     this.#windowMs = windowWithin(options.windowMs ?? broadcastWindowMs(SIB1_PERIOD_MS, 1));
     if (this.#windowMs < SIB1_PERIOD_MS) {
-      throw new SibauthError("usage", `the window must cover a period of ${SIB1_PERIOD_MS} ms`, "widen --window");
+      throw new SibauthError(
+        "out-of-range",
+        `the window must cover a period of ${SIB1_PERIOD_MS} ms`,
+        "widen --window",
+      );
     }
     this.companion = key.scheme.companions && { bytes: EMPTY_SIB9, periodMs: this.#companionPeriodMs() };
   }

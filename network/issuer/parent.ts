@@ -1,12 +1,5 @@
 import type { Identity, KeyPath } from "../../broadcast/identity.ts";
 import { SibauthError } from "../../errors.ts";
-import type { Sharing } from "../../plugins/contract.ts";
-import { issueKey } from "../../plugins/issuing.ts";
-import type { SchemeRegistry } from "../../plugins/registry.ts";
-import type { Random } from "../../schemes/bytes.ts";
-import { ML_DSA_SEED_BYTES } from "../../schemes/mldsa.ts";
-import { loadQuorum, type QuorumName } from "../../schemes/quorum/quorum.ts";
-import { type Batch, batchFault, batchStatement, type Receipt } from "../slots/batch.ts";
 import {
   type AuditKey,
   authorityKeys,
@@ -16,17 +9,50 @@ import {
   type Lineage,
   signedBy,
 } from "../../phone/certificates.ts";
-import { type Holder, type KeyRecord, type KeySecret, openHolder, openKeyDirectory, roleOf } from "../keys/directory.ts";
-import { NOTICE_KIND, noticeFolders, noticeId, Notices } from "../../phone/notices.ts";
-import { openRegistry, type Registry } from "./registry.ts";
+import { noticeId } from "../../phone/notices.ts";
+import type { Sharing } from "../../plugins/contract.ts";
+import { issueKey } from "../../plugins/issuing.ts";
+import type { SchemeRegistry } from "../../plugins/registry.ts";
+import type { Random } from "../../schemes/bytes.ts";
+import { ML_DSA_SEED_BYTES } from "../../schemes/mldsa.ts";
+import { loadQuorum } from "../../schemes/quorum/load.ts";
+import type { QuorumName } from "../../schemes/quorum/quorum.ts";
+import {
+  type Holder,
+  type KeyRecord,
+  type KeySecret,
+  openHolder,
+  openKeyDirectory,
+  roleOf,
+} from "../keys/directory.ts";
+import { type Notices, noticesAtHand } from "../keys/notices.ts";
+import { type Batch, batchFault, batchStatement, type Receipt } from "../slots/batch.ts";
+import type { Register } from "../slots/engine.ts";
+import { openRegistry } from "./registry.ts";
+import type { Registry } from "./stores/contract.ts";
+
+/** The kind under which a registry keeps notices. */
+export const NOTICE_KIND = "notice";
 
 /** The parent has registered, or made void, one of a batch's slots. Another range may do. */
 export class OverlapError extends SibauthError {}
 
-/** Whoever registers a cell's slots. */
+/**
+ * Whoever registers a cell's slots.
+ * @internal
+ */
 export interface Registrar {
   /** `endorsements` are the roster's signatures on the batch, in its order. */
   register(lineage: Lineage, batch: Batch, endorsements: readonly Uint8Array[]): Promise<Receipt>;
+}
+
+/** A registrar as the engine calls it, for one key. */
+export function registering(registrar: Registrar, lineage: Lineage): Register {
+  return (batch, endorsements) =>
+    registrar.register(lineage, batch, endorsements).catch((error) => {
+      if (error instanceof OverlapError) return null;
+      throw error;
+    });
 }
 
 /** How a cell's audit log is signed. By default with Ringtail, by as many stations as sign a SIB1. */
@@ -52,7 +78,7 @@ async function dealAuditKey(
   const { name = "ringtail", threshold = sharing.threshold } = wanted;
   if (!(threshold >= sharing.threshold && threshold <= sharing.stations)) {
     throw new SibauthError(
-      "usage",
+      "out-of-range",
       `the audit log of a ${sharing.threshold}/${sharing.stations} key cannot have a quorum of ${threshold}`,
       `choose from ${sharing.threshold} to ${sharing.stations}`,
     );
@@ -65,14 +91,20 @@ async function dealAuditKey(
 export class Parent implements Registrar {
   #notices?: Notices;
 
-  constructor(readonly key: Holder, readonly registry: Registry) {}
+  /** @internal */
+  constructor(
+    /** @internal */
+    readonly key: Holder,
+    /** @internal */
+    readonly registry: Registry,
+  ) {}
 
   /** `store` is a new address for its PostgreSQL store, as after a failover. */
   static async open(directory: string, schemes: SchemeRegistry, store?: string): Promise<Parent> {
     const key = await openKeyDirectory(directory, schemes);
     if (roleOf(key) === "cell") {
       throw new SibauthError(
-        "key",
+        "wrong-key",
         `${directory} is a cell's key, which has no children`,
         "name the AMF's or the root's directory",
       );
@@ -80,7 +112,10 @@ export class Parent implements Registrar {
     return new Parent(await openHolder(key), await openRegistry(directory, store));
   }
 
-  /** The child's secrets are returned and not kept. Its path is on record before they are. */
+  /**
+   * The child's secrets are returned and not kept. Its path is on record before they are.
+   * @internal
+   */
   async issue(request: ChildRequest): Promise<{ record: KeyRecord; secrets: KeySecret[] }> {
     const { scheme, publicKey, secret, anchor, lineage, authority } = this.key;
     (await this.notices()).refuseHalted(this.key, "issue keys");
@@ -110,8 +145,8 @@ export class Parent implements Registrar {
 
   /** Those that it issued, and those in its own and its parent's directory. Each call takes up what is new. */
   async notices(): Promise<Notices> {
-    const notices = this.#notices ??= new Notices([this.key.anchor]);
-    for (const folder of noticeFolders(this.key)) await notices.addNew(folder);
+    const notices = this.#notices ??= await noticesAtHand(this.key);
+    await notices.refresh();
     const known = new Set(notices.all.map(noticeId));
     for (const { name, text } of await this.registry.list(NOTICE_KIND)) {
       if (!known.has(name)) await notices.addText(text, "a notice in the store");
@@ -119,9 +154,14 @@ export class Parent implements Registrar {
     return notices;
   }
 
+  /**
+   * Signs a receipt for a batch that the stations endorsed.
+   * @internal
+   */
   async register(lineage: Lineage, batch: Batch, endorsements: readonly Uint8Array[]): Promise<Receipt> {
     const { anchor, authority, directory } = this.key;
-    const refusal = (cause: string) => new SibauthError("key", `${directory} refuses to register the slots: ${cause}`);
+    const refusal = (cause: string) =>
+      new SibauthError("uncertified", `${directory} refuses to register the slots: ${cause}`);
     if (!await this.issued(lineage.path) || !await isCertified(anchor, lineage)) {
       throw refusal("it did not issue this key");
     }
@@ -140,7 +180,7 @@ export class Parent implements Registrar {
       signature: await authority.sign(batchStatement("receipt", { anchor, lineage }, batch)),
     };
     if (!await this.registry.addBatch(lineage.path, receipt)) {
-      throw new OverlapError("key", refusal("they overlap slots that it has registered or made void").message);
+      throw new OverlapError("no-slots", refusal("they overlap slots that it has registered or made void").message);
     }
     return receipt;
   }

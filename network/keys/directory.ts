@@ -1,22 +1,27 @@
 /** A key on disk: `key.json` is public, `secret.json` is not, and `state.sqlite` holds what it must never forget. */
+import { join } from "node:path";
 import * as v from "valibot";
-import type { Identity } from "../../broadcast/identity.ts";
+import { DAY_MS, type Identity } from "../../broadcast/identity.ts";
 import type { TrustAnchor } from "../../broadcast/trust.ts";
+import { bytes, type Format, formatDocument, integer } from "../../documents.ts";
 import { SibauthError } from "../../errors.ts";
+import { ANCHOR } from "../../phone/anchor.ts";
+import { authorityKeys, authoritySigner, type Lineage, lineage } from "../../phone/certificates.ts";
+import { readDocument } from "../../platform/documents.ts";
+import { exists, makeDirectory, realPath, replaceFile, SECRET_MODE, writeNew } from "../../platform/files.ts";
+import { lock, readSecret } from "../../platform/secrets.ts";
 import type { PublicKey, Scheme } from "../../plugins/contract.ts";
 import { UNSHARED } from "../../plugins/issuing.ts";
 import type { SchemeRegistry } from "../../plugins/registry.ts";
 import { equal } from "../../schemes/bytes.ts";
 import { ML_DSA_SEED_BYTES, type MlDsaSigner } from "../../schemes/mldsa.ts";
-import { ANCHOR } from "../../phone/anchor.ts";
-import { authorityKeys, authoritySigner, type Lineage, lineage } from "../../phone/certificates.ts";
-import { bytes, type Format, formatDocument, integer, readDocument } from "../../documents.ts";
-import { exists, inside, makeDirectory, replaceFile, SECRET_MODE, writeNew } from "../../platform/files.ts";
-import { lock, readSecret } from "../../platform/secrets.ts";
 
 export const KEY_FILE = "key.json";
 export const SECRET_FILE = "secret.json";
 export const STATE_FILE = "state.sqlite";
+
+/** How long after its expiry a key's last records can still be sealed. */
+export const RETENTION_MS = DAY_MS;
 
 /** All that is public about a key. */
 export interface KeyRecord {
@@ -66,9 +71,13 @@ export const SECRET: Format<KeySecret> = {
   }),
 };
 
-/** A key directory whose public part has been read. */
-export interface KeyDirectory extends KeyRecord {
+/** A key's record, and the directory that it was read from. */
+export interface LocatedKey extends KeyRecord {
   directory: string;
+}
+
+/** A key directory whose public part has been read. */
+export interface KeyDirectory extends LocatedKey {
   scheme: Scheme;
   publicKey: PublicKey;
 }
@@ -91,7 +100,7 @@ export function roleOf(key: KeyRecord): "root" | "amf" | "cell" {
 }
 
 export function stationDirectory(cell: string, station: number): string {
-  return inside(cell, `station-${station}`);
+  return join(cell, `station-${station}`);
 }
 
 export function publicKeyOf({ anchor, lineage, credential }: KeyRecord): PublicKey {
@@ -103,18 +112,32 @@ export function publicKeyOf({ anchor, lineage, credential }: KeyRecord): PublicK
 }
 
 export function readKeyRecord(directory: string): KeyRecord {
-  if (exists(inside(directory, KEY_FILE))) return readDocument(KEY, inside(directory, KEY_FILE));
+  if (exists(join(directory, KEY_FILE))) return readDocument(KEY, join(directory, KEY_FILE));
   if (!exists(directory)) {
-    throw new SibauthError("key", `there is no key at ${directory}`, "`sibauth keygen` makes keys");
+    throw new SibauthError("no-key", `there is no key at ${directory}`, "`sibauth keygen` makes keys");
   }
-  const cell = inside(directory, "cell");
+  const cell = join(directory, "cell");
   throw new SibauthError(
-    "key",
+    "wrong-key",
     `${directory} is not a key directory: it has no ${KEY_FILE}`,
-    exists(inside(cell, KEY_FILE))
+    exists(join(cell, KEY_FILE))
       ? `the cell's key is in ${cell}`
       : "name a directory that `sibauth keygen` made, such as keys/cell",
   );
+}
+
+/** Where the key's parent was when it issued the key. */
+export function parentDirectory({ directory, parent = "../amf" }: LocatedKey): string {
+  return join(realPath(directory), parent);
+}
+
+/** The key's parent, if a key of the same root is still in that place. */
+export function parentAtHand(key: LocatedKey): LocatedKey | undefined {
+  const directory = key.parent === undefined ? undefined : parentDirectory(key);
+  if (directory === undefined || !exists(join(directory, KEY_FILE))) return undefined;
+  const found = { ...readKeyRecord(directory), directory };
+  const isAbove = found.lineage.path.length < key.lineage.path.length;
+  return isAbove && equal(found.anchor.publicKey, key.anchor.publicKey) ? found : undefined;
 }
 
 export async function openKeyDirectory(directory: string, schemes: SchemeRegistry): Promise<KeyDirectory> {
@@ -124,7 +147,7 @@ export async function openKeyDirectory(directory: string, schemes: SchemeRegistr
 
 /** Reads the secrets in `directory`, and checks that they belong to the key. */
 export async function openHolder(key: KeyDirectory, directory: string = key.directory): Promise<Holder> {
-  const path = inside(directory, SECRET_FILE);
+  const path = join(directory, SECRET_FILE);
   const { holder, secret, authoritySeed, auditSecret } = await readSecret(SECRET, path);
   const authority = await authoritySigner(authoritySeed);
   const certified = authorityKeys(key.anchor, key.lineage)[holder - 1];
@@ -134,7 +157,7 @@ export async function openHolder(key: KeyDirectory, directory: string = key.dire
   ) {
     const who = roleOf(key) === "cell" ? ` (station ${holder})` : "";
     throw new SibauthError(
-      "key",
+      "wrong-key",
       `${path}${who} does not belong to the key in ${key.directory}`,
       "do not mix the files of two keys",
     );
@@ -149,16 +172,20 @@ export async function writeKeyDirectory(
   passphrase?: string,
 ): Promise<void> {
   makeDirectory(directory);
-  writeNew(inside(directory, KEY_FILE), formatDocument(KEY, record), SECRET_MODE);
+  writeNew(join(directory, KEY_FILE), formatDocument(KEY, record), SECRET_MODE);
   if (!secret) return;
-  writeNew(inside(directory, SECRET_FILE), await lock(formatDocument(SECRET, secret), passphrase), SECRET_MODE);
+  writeNew(join(directory, SECRET_FILE), await lock(formatDocument(SECRET, secret), passphrase), SECRET_MODE);
 }
 
 /** `choose` is asked once the old passphrase has worked. Undefined from it means none. */
 export async function setPassphrase(directory: string, choose: () => string | undefined): Promise<void> {
   if (roleOf(readKeyRecord(directory)) === "cell") {
-    throw new SibauthError("usage", "a cell's stations sign unattended", "a passphrase is for the root or an AMF");
+    throw new SibauthError(
+      "not-applicable",
+      "a cell's stations sign unattended",
+      "a passphrase is for the root or an AMF",
+    );
   }
-  const path = inside(directory, SECRET_FILE), secret = await readSecret(SECRET, path);
+  const path = join(directory, SECRET_FILE), secret = await readSecret(SECRET, path);
   replaceFile(path, await lock(formatDocument(SECRET, secret), choose()));
 }

@@ -1,21 +1,23 @@
 /** A key directory as PEM, for other programs. */
-import { describeCells, pathId } from "../../broadcast/identity.ts";
+import { join } from "node:path";
+import { describeCells, formatAmfId, pathId } from "../../broadcast/identity.ts";
 import { SibauthError } from "../../errors.ts";
+import { exists } from "../../platform/files.ts";
 import type { StandardKeys } from "../../plugins/contract.ts";
 import { systemRandom } from "../../plugins/random.ts";
 import type { SchemeRegistry } from "../../plugins/registry.ts";
 import { formatTime } from "../../rrc/time.ts";
-import { equal } from "../../schemes/bytes.ts";
 import { issueCertificate, type Name, NO_EXPIRY_MS, type Party, type Profile } from "../../schemes/x509/certificate.ts";
 import { encodePkcs8, encodeSpki } from "../../schemes/x509/keys.ts";
 import { toPem } from "../../schemes/x509/pem.ts";
-import { exists, inside } from "../../platform/files.ts";
 import {
   identityOf,
   KEY_FILE,
   type KeyDirectory,
   openHolder,
   openKeyDirectory,
+  parentAtHand,
+  parentDirectory,
   roleOf,
   SECRET_FILE,
   stationDirectory,
@@ -38,7 +40,7 @@ function signerOf(key: KeyDirectory): NonNullable<StandardKeys["signer"]> {
 }
 
 async function secretOf(key: KeyDirectory): Promise<Uint8Array> {
-  const atStation = roleOf(key) === "cell" && !exists(inside(key.directory, SECRET_FILE));
+  const atStation = roleOf(key) === "cell" && !exists(join(key.directory, SECRET_FILE));
   return (await openHolder(key, atStation ? stationDirectory(key.directory, 1) : key.directory)).secret;
 }
 
@@ -46,7 +48,7 @@ function nameOf(key: KeyDirectory): Name {
   const identity = identityOf(key);
   if (!identity) return [...key.anchor.plmns.map((plmn) => ["OU", plmn] as const), ["CN", `${key.scheme.name} root`]];
   if (identity.role === "amf") {
-    return [["OU", identity.plmn], ["CN", `AMF 0x${identity.amfId.toString(16).padStart(6, "0")}`]];
+    return [["OU", identity.plmn], ["CN", `AMF 0x${formatAmfId(identity.amfId)}`]];
   }
   const [first, ...others] = identity.cells.map((cell) => describeCells([cell]));
   return [...others.map((cell) => ["OU", cell] as const), ["CN", `cell ${first}`]];
@@ -68,15 +70,13 @@ export async function exportPkcs8(key: KeyDirectory): Promise<string> {
 }
 
 async function parentOf(key: KeyDirectory, schemes: SchemeRegistry): Promise<KeyDirectory> {
-  const directory = key.parent === undefined ? undefined : inside(key.directory, key.parent);
-  const parent = directory && exists(inside(directory, KEY_FILE)) && await openKeyDirectory(directory, schemes);
-  if (
-    parent && parent.anchor.scheme === key.anchor.scheme && equal(parent.anchor.publicKey, key.anchor.publicKey) &&
-    pathId(parent.lineage.path) === pathId(key.lineage.path.slice(0, -1))
-  ) return parent;
+  const parent = parentAtHand(key);
+  if (parent && pathId(parent.lineage.path) === pathId(key.lineage.path.slice(0, -1))) {
+    return await openKeyDirectory(parent.directory, schemes);
+  }
   throw new SibauthError(
-    "key",
-    `the key that issued ${key.directory} is not ${directory ? `at ${directory}` : "on record there"}`,
+    "wrong-key",
+    `the key that issued ${key.directory} is not ${key.parent ? `at ${parentDirectory(key)}` : "on record there"}`,
     "the parents sign the certificates: export from the directories that keygen made",
   );
 }
@@ -90,7 +90,7 @@ export async function exportX509(key: KeyDirectory, nowMs: number, schemes: Sche
   }
   const parent = identity ? await parentOf(key, schemes) : key;
   const signer = await open(await secretOf(parent));
-  if (!signer) throw new SibauthError("key", `the secret in ${parent.directory} is damaged`, "issue a new key");
+  if (!signer) throw new SibauthError("damaged", `the secret in ${parent.directory} is damaged`, "issue a new key");
   const profile: Profile = {
     notBeforeMs: nowMs,
     notAfterMs: identity ? identity.expiresMs - 1000 : NO_EXPIRY_MS,

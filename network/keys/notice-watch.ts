@@ -1,8 +1,9 @@
 /** Keeps a set of notices up with files, directories and authorities' URLs. A notice, once taken, is never dropped. */
+import { join } from "node:path";
 import { sha256 } from "@noble/hashes/sha2.js";
 import { SibauthError } from "../../errors.ts";
-import { attempt, inside, readText, storageError, textWithin } from "../../platform/files.ts";
-import type { Notices } from "../../phone/notices.ts";
+import { attempt, readText, storageError, textWithin } from "../../platform/files.ts";
+import type { Notices } from "./notices.ts";
 
 const POLL_MS = 1000;
 const TIMEOUT_MS = 5000;
@@ -31,7 +32,7 @@ function listFiles(path: string): Candidate[] {
     `read ${path}`,
     () =>
       Deno.statSync(path).isDirectory
-        ? [...Deno.readDirSync(path)].flatMap(({ name }) => name.startsWith(".") ? [] : [inside(path, name)])
+        ? [...Deno.readDirSync(path)].flatMap(({ name }) => name.startsWith(".") ? [] : [join(path, name)])
         : [path],
   );
   return files.sort().map((name) => ({ name, stamp: stampOf(name), text: () => readText(name, MAX_ANSWER_BYTES) }));
@@ -95,7 +96,7 @@ function sourceOf(place: string): Source {
   if (!/^https?:\/\//i.test(place)) return { ...fresh, name: place, isRemote: false, list: () => listFiles(place) };
   const url = URL.parse(place);
   if (!url) {
-    throw new SibauthError("usage", "the URL of the notices is not valid", "write it as http://HOST:PORT/notices");
+    throw new SibauthError("bad-value", "the URL of the notices is not valid", "write it as http://HOST:PORT/notices");
   }
   // Without a password or a query, which may be secret.
   const name = url.origin + url.pathname;

@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Shell } from "../../dev/testing/shell.ts";
-import { readTrustAnchor } from "../../phone/anchor.ts";
-import { Notices } from "../../phone/notices.ts";
 import { MAX_ANSWER_BYTES, NoticeWatch } from "./notice-watch.ts";
+import { Notices } from "./notices.ts";
+import { readTrustAnchor } from "./trust.ts";
 
 const { anchor, notice } = await (async () => {
   using shell = await Shell.withKeys("--scheme schnorr-hibs");

@@ -1,7 +1,8 @@
 /** What the stations of a one-machine cell share: which slots are left, the scheme's state, and no secret. */
+import type { Database, Layout } from "../../platform/sqlite.ts";
 import type { Store } from "../../plugins/contract.ts";
 import type { BatchRange } from "../slots/batch.ts";
-import type { Database, Layout } from "../../platform/sqlite.ts";
+import type { Reservation } from "../slots/engine.ts";
 
 export const CELL_LAYOUT: Layout = {
   kind: 0x53494243,
@@ -58,7 +59,7 @@ export class CellStore implements Store {
   }
 
   /** Takes the lowest slot that will do out of the stock, for one caller only. */
-  takeSlot(choose: SignerChoice): Promise<{ slot: number; signers: number[] } | undefined> {
+  takeSlot(choose: SignerChoice): Promise<Reservation | undefined> {
     return this.database.write(() => {
       for (const { next, last, roster } of this.#rows()) {
         const signers = choose([...roster]);

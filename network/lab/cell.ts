@@ -1,27 +1,29 @@
 /** A cell whose stations all have their directories on this machine. */
+import { join } from "node:path";
 import { SibauthError } from "../../errors.ts";
+import { exists, locked } from "../../platform/files.ts";
+import { Database } from "../../platform/sqlite.ts";
 import type { Fields, PublicKey, Scheme, Stations } from "../../plugins/contract.ts";
 import { SchemeRegistry } from "../../plugins/registry.ts";
 import type { Draft, SigningKey } from "../../plugins/signer.ts";
-import { MAX_BATCH_SLOTS, SLOT_LIMIT } from "../slots/batch.ts";
-import { CELL_LAYOUT, CellStore, type SignerChoice } from "./cell-store.ts";
-import { BACKGROUND_SLOTS } from "../slots/nonces.ts";
-import { exists, inside, locked } from "../../platform/files.ts";
+import { Parent, registering, type Registrar } from "../issuer/parent.ts";
 import {
   KEY_FILE,
   type KeyDirectory,
   openHolder,
   openKeyDirectory,
+  parentDirectory,
   roleOf,
   SECRET_FILE,
   STATE_FILE,
   stationDirectory,
 } from "../keys/directory.ts";
-import { noticesAtHand } from "../../phone/notices.ts";
-import { OverlapError, Parent, type Registrar } from "../issuer/parent.ts";
-import { Database } from "../../platform/sqlite.ts";
-import { Station } from "../slots/station.ts";
-import { diskVault, STATION_LAYOUT, StationStore } from "../slots/store.ts";
+import { type Notices, noticesAtHand } from "../keys/notices.ts";
+import { MAX_BATCH_SLOTS } from "../slots/batch.ts";
+import { catchUp, chooseSigners, directLink, Engine, type Reservation } from "../slots/engine.ts";
+import { BACKGROUND_SLOTS } from "../slots/nonces.ts";
+import { openStation, type Station } from "../slots/station.ts";
+import { CELL_LAYOUT, CellStore, type SignerChoice } from "./cell-store.ts";
 
 export interface CellOptions {
   /** The stations that sign. By default the first t that are at hand. */
@@ -43,11 +45,8 @@ export const FIRST_BATCH_SLOTS = 64;
 /** Signatures between two looks at the stock. */
 const LOOK_AHEAD_EVERY = 16;
 
-export function openStation(key: KeyDirectory, directory: string): Promise<Station> {
-  return openHolder(key, directory).then((holder) => {
-    const database = Database.open(inside(directory, STATE_FILE), STATION_LAYOUT);
-    return new Station(holder, new StationStore(database), diskVault(database));
-  });
+function rethrow(_: number, error: Error): never {
+  throw error;
 }
 
 async function openStations(key: KeyDirectory, signers?: readonly number[]): Promise<Map<number, Station>> {
@@ -55,7 +54,7 @@ async function openStations(key: KeyDirectory, signers?: readonly number[]): Pro
   const stranger = signers?.find((signer, i) => !(signer >= 1 && signer <= count) || signers.indexOf(signer) !== i);
   if (stranger !== undefined) {
     throw new SibauthError(
-      "usage",
+      "bad-value",
       `station ${stranger} is named twice or does not exist`,
       `the key has stations 1 to ${count}`,
     );
@@ -75,14 +74,14 @@ async function openStations(key: KeyDirectory, signers?: readonly number[]): Pro
     try {
       const station = await openStation(key, directory);
       if (station.number !== number) {
-        throw new SibauthError("key", `${directory} holds the share of station ${station.number}`);
+        throw new SibauthError("wrong-key", `${directory} holds the share of station ${station.number}`);
       }
       stations.set(number, station);
     } catch (error) {
       if (!(error instanceof SibauthError)) throw error;
       if (signers && !signers.includes(number)) continue;
       const hint = count > threshold ? `--signers can leave station ${number} out` : undefined;
-      throw new SibauthError(error.code, error.message, [error.hint, hint].filter(Boolean).join("; "));
+      throw new SibauthError(error.reason, error.message, [error.hint, hint].filter(Boolean).join("; "));
     }
   }
   if (stations.size >= threshold) return stations;
@@ -96,17 +95,23 @@ async function openStations(key: KeyDirectory, signers?: readonly number[]): Pro
 export class Cell implements SigningKey {
   readonly scheme: Scheme;
   readonly publicKey: PublicKey;
+  readonly #notices?: Notices;
   #nextBatchSlots = FIRST_BATCH_SLOTS;
   #refilling?: Promise<void>;
   #taken = 0;
 
   private constructor(
+    /** @internal */
     readonly key: KeyDirectory,
     readonly secret: Uint8Array,
+    /** @internal */
     readonly store: CellStore,
+    /** @internal */
     readonly stations: ReadonlyMap<number, Station>,
     private readonly options: CellOptions,
+    notices?: Notices,
   ) {
+    this.#notices = notices;
     this.scheme = key.scheme;
     this.publicKey = key.publicKey;
   }
@@ -114,28 +119,25 @@ export class Cell implements SigningKey {
   /** Opens a cell's key directory for signing. Close it with `using`. */
   static async open(directory: string, options: CellOptions = {}): Promise<Cell> {
     const key = await openKeyDirectory(directory, options.schemes ?? new SchemeRegistry());
-    if (roleOf(key) !== "cell" || exists(inside(directory, SECRET_FILE))) {
+    if (roleOf(key) !== "cell" || exists(join(directory, SECRET_FILE))) {
       const owner = { root: "the root's", amf: "an AMF's", cell: "one station's" }[roleOf(key)];
       throw new SibauthError(
-        "key",
+        "wrong-key",
         `${directory} is ${owner} key, which does not sign alone`,
         "name the cell's directory, such as keys/cell",
       );
     }
-    if (!options.evenIfHalted) (await noticesAtHand(key, options.notices)).refuseHalted(key, "sign");
+    const notices = options.evenIfHalted ? undefined : await noticesAtHand(key, options.notices);
+    notices?.refuseHalted(key, "sign");
     const stations = await openStations(key, options.signers);
     const secret = key.scheme.threshold
       ? new Uint8Array()
       : (await openHolder(key, stationDirectory(directory, 1))).secret;
-    const cell = new Cell(
-      key,
-      secret,
-      new CellStore(Database.open(inside(directory, STATE_FILE), CELL_LAYOUT)),
-      stations,
-      options,
-    );
-    await cell.#catchUp();
-    return cell;
+    // A station that was away fetches the batches that it missed.
+    const links = Array.from(stations.values(), directLink);
+    for (const source of links) for (const behind of links) await catchUp(behind, source);
+    const store = new CellStore(Database.open(join(directory, STATE_FILE), CELL_LAYOUT));
+    return new Cell(key, secret, store, stations, options, notices);
   }
 
   /** How many slots are ready for the stations at hand. */
@@ -147,7 +149,7 @@ export class Cell implements SigningKey {
   async preprocess(count: number, registrar?: Registrar): Promise<void> {
     if (!this.scheme.threshold) {
       throw new SibauthError(
-        "usage",
+        "not-applicable",
         `${this.scheme.name} signs without slots`,
         "`sibauth sign` needs no preprocessing for it",
       );
@@ -158,30 +160,15 @@ export class Cell implements SigningKey {
     }
   }
 
+  /** Rejects once a notice has halted the key, even one that came after it was opened. */
+  async beforeSigning(): Promise<void> {
+    await this.#notices?.refresh();
+    this.#notices?.refuseHalted(this.key, "sign");
+  }
+
+  /** The stations at hand, for one signature. The first fault of one of them ends it. */
   stationsFor(draft: Draft): Stations {
-    return {
-      reserve: async () => {
-        for (;;) {
-          const taken = await this.store.takeSlot(this.#choose);
-          if (!taken) await this.#refill(0);
-          else if (!taken.signers.some((signer) => this.stations.get(signer)!.store.isRetired(taken.slot))) {
-            this.#fillAhead();
-            return this.stations.get(taken.signers[0])!.slot(taken.slot, taken.signers);
-          }
-        }
-      },
-      shares: async (slot, fields) => {
-        const signers = [...slot.commitments.keys()];
-        const request = {
-          slot: slot.number,
-          timeMs: draft.header.signedAtMs,
-          signers,
-          message: draft.messageFor(fields),
-        };
-        const shares = await Promise.all(signers.map((signer) => this.stations.get(signer)!.share(request)));
-        return new Map(signers.map((signer, i) => [signer, shares[i]]));
-      },
-    };
+    return this.#engine.stationsFor(draft, () => this.#reserve(), rethrow);
   }
 
   async record(draft: Draft, fields: Fields, extension: Uint8Array): Promise<void> {
@@ -198,16 +185,29 @@ export class Cell implements SigningKey {
   }
 
   readonly #choose: SignerChoice = (roster) => {
-    const { threshold } = this.publicKey.sharing;
-    const named = this.options.signers;
-    const signers = roster.filter((station) => named ? named.includes(station) : this.stations.has(station));
-    if (signers.length < (named?.length ?? threshold)) return undefined;
-    return named ? signers : signers.slice(0, threshold);
+    const { signers: named } = this.options, count = named?.length ?? this.publicKey.sharing.threshold;
+    return chooseSigners(named ?? [...this.stations.keys()], (station) => roster.includes(station), count);
   };
 
+  get #engine(): Engine {
+    const [own] = this.stations.values();
+    return new Engine(own, (station) => directLink(this.stations.get(station)!));
+  }
+
+  async #reserve(): Promise<Reservation> {
+    for (;;) {
+      const taken = await this.store.takeSlot(this.#choose);
+      if (!taken) await this.#refill(0);
+      else if (!taken.signers.some((signer) => this.stations.get(signer)!.store.isRetired(taken.slot))) {
+        this.#fillAhead();
+        return taken;
+      }
+    }
+  }
+
   async openParent(): Promise<Parent> {
-    const directory = this.options.parent ?? inside(this.key.directory, this.key.parent ?? "../amf");
-    if (this.options.parent === undefined && !exists(inside(directory, KEY_FILE))) {
+    const directory = this.options.parent ?? parentDirectory(this.key);
+    if (this.options.parent === undefined && !exists(join(directory, KEY_FILE))) {
       throw new SibauthError(
         "no-quorum",
         `${this.key.directory} needs new slots, and its parent is not at hand to register them`,
@@ -227,46 +227,18 @@ export class Cell implements SigningKey {
 
   /** Processes that run low together take turns, and all but the first find the stock filled. */
   #refill(reserve: number): Promise<void> {
-    return this.#refilling ??= locked(inside(this.key.directory, "refill.lock"), async () => {
+    return this.#refilling ??= locked(join(this.key.directory, "refill.lock"), async () => {
       if (this.stock() > reserve) return;
       await this.preprocess(this.#nextBatchSlots);
       this.#nextBatchSlots = Math.min(2 * this.#nextBatchSlots, MAX_BATCH_SLOTS);
     }).finally(() => this.#refilling = undefined);
   }
 
-  /** A crash at any step leaves a range of numbers that is never used, and nothing worse. False if the range is taken. */
+  /** False if the range is taken. */
   async #fillBatch(count: number, registrar: Registrar): Promise<boolean> {
-    const stations = [...this.stations.values()];
-    const first = await this.store.claimRange(count);
-    if (first + count > SLOT_LIMIT) throw new SibauthError("key", "the key has used up its slots", "issue a new key");
-    const range = { first, count, roster: [...this.stations.keys()] };
-    const commitments = await Promise.all(stations.map((station) => station.commit(first, count)));
-    const endorsements = await Promise.all(stations.map((station) => station.endorse(range, commitments)));
-    try {
-      const signatures = endorsements.map((each) => each.signature);
-      const receipt = await registrar.register(this.key.lineage, endorsements[0].batch, signatures);
-      await Promise.all(stations.map((station) => station.accept({ receipt, commitments })));
-    } catch (error) {
-      if (error instanceof OverlapError) return false;
-      throw error;
-    }
-    await this.store.addStock(range);
-    return true;
-  }
-
-  /** A station that was away fetches the batches that it missed. */
-  async #catchUp(): Promise<void> {
-    const held = [...this.stations.values()].map((station) => ({
-      station,
-      starts: new Set(station.store.batchStarts()),
-    }));
-    for (const source of held) {
-      for (const { station, starts } of held) {
-        for (const first of source.starts.difference(starts)) {
-          await station.accept(source.station.store.batchOf(first)!);
-          starts.add(first);
-        }
-      }
-    }
+    const range = { first: await this.store.claimRange(count), count, roster: [...this.stations.keys()] };
+    const filled = await this.#engine.fill(range, registering(registrar, this.key.lineage), rethrow);
+    if (filled !== "taken") await this.store.addStock(range);
+    return filled !== "taken";
   }
 }

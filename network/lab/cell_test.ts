@@ -1,12 +1,13 @@
 import assert from "node:assert/strict";
-import { sign } from "../../plugins/signer.ts";
+import { Shell } from "../../dev/testing/shell.ts";
 import { SchemeRegistry } from "../../plugins/registry.ts";
+import { sign } from "../../plugins/signer.ts";
 import { exampleSib1 } from "../../rrc/example.ts";
 import { parseMessage } from "../../rrc/message.ts";
-import { Shell } from "../../dev/testing/shell.ts";
-import { Cell } from "./cell.ts";
-import { createLab } from "../issuer/keygen.ts";
 import { Parent } from "../issuer/parent.ts";
+import { revoke } from "../issuer/revocation.ts";
+import { Cell } from "./cell.ts";
+import { createLab } from "./keygen.ts";
 
 const nowMs = Date.UTC(2030, 0, 15);
 
@@ -90,4 +91,11 @@ Deno.test("a commit is flushed through to the drive", () =>
   lab(({ stations: [{ store }] }) => {
     const settings = store.database.get("SELECT * FROM pragma_synchronous, pragma_fullfsync, pragma_secure_delete");
     assert.deepEqual({ ...settings }, { synchronous: 2, fullfsync: 1, secure_delete: 1 });
+  }));
+
+Deno.test("a cell that is held open stops signing once it is revoked", () =>
+  lab(async ({ cell, amf }) => {
+    await signOnce(cell);
+    await revoke(amf, () => true, nowMs);
+    await assert.rejects(signOnce(cell), { code: "halted" });
   }));

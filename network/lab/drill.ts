@@ -1,7 +1,7 @@
 /** Plays the attacker who computes discrete logarithms, by reading the lab's own secrets. Leaves no record. */
-import { amfExpiry, cellExpiry, DEFAULT_AMF_LIFETIME_MS, DEFAULT_CELL_LIFETIME_MS } from "../../broadcast/lifetime.ts";
 import { FRAME_MS } from "../../broadcast/header.ts";
-import { amfFields, cellOf, type Identity } from "../../broadcast/identity.ts";
+import { cellOf, type Identity } from "../../broadcast/identity.ts";
+import { amfExpiry, cellExpiry, DEFAULT_AMF_LIFETIME_MS, DEFAULT_CELL_LIFETIME_MS } from "../../broadcast/lifetime.ts";
 import { cellNames, parseSib1 } from "../../broadcast/trust.ts";
 import { SibauthError } from "../../errors.ts";
 import type { Scheme } from "../../plugins/contract.ts";
@@ -10,12 +10,12 @@ import { issueKey, UNSHARED } from "../../plugins/issuing.ts";
 import { systemRandom } from "../../plugins/random.ts";
 import { SchemeRegistry } from "../../plugins/registry.ts";
 import { sign, type SigningKey, type SignOptions, type Transmission } from "../../plugins/signer.ts";
-import { SLOT_LIMIT } from "../slots/batch.ts";
-import { Cell, openStation } from "./cell.ts";
-import { identityOf, type KeyDirectory, openHolder, openKeyDirectory, roleOf } from "../keys/directory.ts";
-import { DEFAULT_AMF_ID } from "../issuer/keygen.ts";
-import type { Station } from "../slots/station.ts";
 import { examine, failStopOf } from "../forgery/suspect.ts";
+import { DEFAULT_AMF_ID } from "../issuer/keygen.ts";
+import { identityOf, type KeyDirectory, openHolder, openKeyDirectory, roleOf } from "../keys/directory.ts";
+import { SLOT_LIMIT } from "../slots/batch.ts";
+import { openStation, type Station } from "../slots/station.ts";
+import { Cell } from "./cell.ts";
 
 export const DRILLS = ["fresh-r", "reused-r", "unregistered", "leaked", "minted"] as const;
 export type Drill = typeof DRILLS[number];
@@ -41,7 +41,7 @@ function impostor(stations: Station[], slot?: number): SigningKey {
 }
 
 /** Signs with a slot's real nonces, which is what its commitments give such an attacker. The slot is used up. */
-function eavesdropper(cell: Cell): SigningKey {
+function nonceThief(cell: Cell): SigningKey {
   const { scheme, publicKey } = cell;
   return {
     ...impostor([...cell.stations.values()]),
@@ -62,15 +62,15 @@ function eavesdropper(cell: Cell): SigningKey {
 }
 
 /** Has the stations sign the frame before, and takes that signature's slot and `R`. */
-async function copycat(cell: Cell, bytes: Uint8Array, options: SignOptions, schemes: SchemeRegistry) {
+async function nonceReuser(cell: Cell, bytes: Uint8Array, options: SignOptions, schemes: SchemeRegistry) {
   const { bytes: broadcast } = await signOnce(cell, bytes, { ...options, timeMs: options.timeMs - FRAME_MS });
   const { cells } = cellOf(cell.publicKey.path);
   const genuine = await examine(cell.key.anchor, { broadcast, radio: options.radio, cells }, schemes);
-  if (typeof genuine === "string") throw new SibauthError("key", `the key's own signature fails: ${genuine}`);
+  if (typeof genuine === "string") throw new SibauthError("damaged", `the key's own signature fails: ${genuine}`);
   const scheme: Scheme = {
     ...cell.scheme,
     sign(key, request) {
-      const fields = { ...amfFields(key.path), slot: genuine.slot };
+      const { fields } = genuine;
       return {
         fields,
         signature: genuine.failStop.forgeFrom(
@@ -88,14 +88,18 @@ async function copycat(cell: Cell, bytes: Uint8Array, options: SignOptions, sche
 /** Issues keys from the root or an AMF down to the cell, behind its registry's back. */
 async function minted(parent: KeyDirectory, bytes: Uint8Array, nowMs: number): Promise<SigningKey> {
   if (roleOf(parent) === "cell") {
-    throw new SibauthError("usage", "a key is minted from its parent's secret", "--key must name the root or an AMF");
+    throw new SibauthError(
+      "not-applicable",
+      "a key is minted from its parent's secret",
+      "--key must name the root or an AMF",
+    );
   }
   const { scheme } = parent, cells = cellNames(parseSib1(bytes));
   let key = parent.publicKey, { secret } = await openHolder(parent);
   const amf = identityOf(parent) ??
     { role: "amf", plmn: cells[0].plmn, amfId: DEFAULT_AMF_ID, expiresMs: amfExpiry(nowMs, DEFAULT_AMF_LIFETIME_MS) };
   const cell: Identity = { role: "cell", cells, expiresMs: cellExpiry(nowMs, DEFAULT_CELL_LIFETIME_MS, amf.expiresMs) };
-  for (const identity of [amf, cell].slice(key.path.length)) {
+  for (const identity of (scheme.levels === 2 ? [amf, cell] : [cell]).slice(key.path.length)) {
     const request = { parent: key, parentSecret: secret, identity, sharing: UNSHARED, options: {}, nowMs };
     ({ key, secrets: [secret] } = await issueKey(scheme, { ...request, random: systemRandom }));
   }
@@ -111,9 +115,9 @@ export async function forgeryDrill(directory: string, bytes: Uint8Array, options
   using cell = await Cell.open(directory, { schemes, evenIfHalted: true });
   const attackers = {
     "fresh-r": () => impostor([...cell.stations.values()]),
-    "reused-r": () => copycat(cell, bytes, options, schemes),
+    "reused-r": () => nonceReuser(cell, bytes, options, schemes),
     "unregistered": () => impostor([...cell.stations.values()], SLOT_LIMIT - 1),
-    "leaked": () => eavesdropper(cell),
+    "leaked": () => nonceThief(cell),
   };
   return await signOnce(await attackers[drill](), bytes, options);
 }
@@ -122,13 +126,13 @@ export async function forgeryDrill(directory: string, bytes: Uint8Array, options
 export async function forgeFromShares(
   directories: readonly string[],
   bytes: Uint8Array,
-  options: SignOptions,
+  options: DrillOptions,
 ): Promise<Transmission> {
+  const { schemes = new SchemeRegistry() } = options;
   using stack = new DisposableStack();
   const stations = [];
   for (const directory of directories) {
-    const station = await openStation(await openKeyDirectory(directory, new SchemeRegistry()), directory);
-    stations.push(stack.adopt(station, ({ store }) => store.database.close()));
+    stations.push(stack.use(await openStation(await openKeyDirectory(directory, schemes), directory)));
   }
   return await signOnce(impostor(stations), bytes, options);
 }

@@ -1,17 +1,17 @@
 /** An authority and its stations as processes on one machine, for the demo, the tests and the benchmark. */
-import { setTimeout as sleep } from "node:timers/promises";
+import { join } from "node:path";
 import { cellNames, parseSib1 } from "../../broadcast/trust.ts";
 import { SibauthError } from "../../errors.ts";
-import { readTrustAnchor } from "../../phone/anchor.ts";
-import { inside } from "../../platform/files.ts";
-import { createAmf, createRoot } from "../issuer/keygen.ts";
 import { formatAddress } from "../../platform/address.ts";
-import { Approvals } from "../station/approvals.ts";
-import { openAmf } from "../authority/service.ts";
+import { freePorts, until } from "../../platform/waiting.ts";
+import { SchemeRegistry } from "../../plugins/registry.ts";
 import { addCell, type CellRequest, enrol } from "../authority/enrolment.ts";
+import { openAmf } from "../authority/service.ts";
+import { createAmf, createRoot } from "../issuer/keygen.ts";
+import { readTrustAnchor } from "../keys/trust.ts";
+import { Approvals } from "../station/approvals.ts";
 import { createStation } from "../station/directory.ts";
 import type { StationHealth } from "../station/health.ts";
-import { SchemeRegistry } from "../../plugins/registry.ts";
 
 export const STATIONS: readonly string[] = ["north", "south", "west"];
 
@@ -23,6 +23,8 @@ export interface LabOptions extends Partial<Pick<CellRequest, "audit" | "lifetim
   /** By default loopback. */
   hostOf?(node: string): string;
   store?: string;
+  scheme?: string;
+  schemes?: SchemeRegistry;
 }
 
 export interface Running {
@@ -33,33 +35,7 @@ export interface Running {
   ended: Promise<number>;
 }
 
-const LOG_CHARACTERS = 1 << 20, PATIENCE_MS = 60_000;
-
-/** Ports that were free a moment ago. They lie below those that the system gives to outgoing connections. */
-export function freePorts(count: number): number[] {
-  const ports = new Set<number>();
-  while (ports.size < count) {
-    const port = 10_000 + Math.floor(Math.random() * 22_000);
-    try {
-      Deno.listen({ hostname: "127.0.0.1", port }).close();
-      ports.add(port);
-    } catch (error) {
-      if (!(error instanceof Deno.errors.AddrInUse)) throw error;
-    }
-  }
-  return [...ports];
-}
-
-/** Waits for a condition, which may throw until it holds. */
-export async function until(what: string, holds: () => unknown): Promise<void> {
-  for (
-    const deadline = performance.now() + PATIENCE_MS;
-    !await Promise.try(holds).catch(() => false);
-    await sleep(50)
-  ) {
-    if (performance.now() > deadline) throw new SibauthError("no-quorum", `gave up waiting until ${what}`);
-  }
-}
+const LOG_CHARACTERS = 1 << 20;
 
 export class Lab {
   readonly directory: string = Deno.makeTempDirSync({ prefix: "sibauth-" });
@@ -74,11 +50,12 @@ export class Lab {
 
   /** Makes the keys, enrols the stations, deals each cell 2 of 3 and approves its SIB1. It starts nothing. */
   static async create(options: LabOptions): Promise<Lab> {
-    const lab = new Lab(options), { sib1s, store, nowMs = Date.now() } = options;
+    const lab = new Lab(options),
+      { sib1s, store, scheme, schemes = new SchemeRegistry(), nowMs = Date.now() } = options;
     const messages = sib1s.map(parseSib1);
-    await createRoot({ out: lab.path("root"), plmns: [messages[0].cells[0].plmn], nowMs });
-    await createAmf({ out: lab.path("amf"), parent: lab.path("root"), nowMs, store });
-    await using amf = await openAmf(lab.path("amf"), new SchemeRegistry());
+    await createRoot({ out: lab.path("root"), plmns: [messages[0].cells[0].plmn], nowMs, scheme, schemes });
+    await createAmf({ out: lab.path("amf"), parent: lab.path("root"), nowMs, store, schemes });
+    await using amf = await openAmf(lab.path("amf"), schemes);
     for (const name of STATIONS) {
       const anchor = readTrustAnchor(lab.trust);
       await enrol(amf, await createStation(lab.path(name), { name, address: lab.address(name), anchor }));
@@ -99,7 +76,7 @@ export class Lab {
   }
 
   path(name: string): string {
-    return inside(this.directory, name);
+    return join(this.directory, name);
   }
 
   address(node: string, side: "link" | "http" = "link"): { hostname: string; port: number } {
@@ -136,7 +113,9 @@ export class Lab {
       : ["authority", "run", "--key", this.path("amf"), "--listen", link];
     const running = this.spawn(node, [...words, "--http", http, ...flags]);
     await until(`${node} listens`, () => /"listening"|^error/m.test(running.log));
-    if (!running.log.includes('"listening"')) throw new SibauthError("usage", `${node} did not start: ${running.log}`);
+    if (!running.log.includes('"listening"')) {
+      throw new SibauthError("interrupted", `${node} did not start: ${running.log}`);
+    }
   }
 
   /** Starts them all. The flags are the stations'. */

@@ -5,8 +5,8 @@ import type { Address } from "../../platform/address.ts";
 import { LinkError } from "./channel.ts";
 import { Client } from "./client.ts";
 import type { Self } from "./handshake.ts";
-import type { Reply, Request } from "./rpc.ts";
 import { AUTHORITY_METHODS, type AuthorityMethods } from "./protocol.ts";
+import type { Reply, Request } from "./rpc.ts";
 
 const TIMEOUT_MS = 3000;
 

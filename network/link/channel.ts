@@ -1,7 +1,7 @@
 /** Frames on a connection: a 4-byte length, then the bytes. Once it has keys, each is sealed with AES-256-GCM. */
 import { createCipheriv, createDecipheriv } from "node:crypto";
-import { bigEndian, concat } from "../../schemes/bytes.ts";
 import { closeQuietly, Outbox, type Stream } from "../../platform/stream.ts";
+import { bigEndian, concat } from "../../schemes/bytes.ts";
 
 const LENGTH_BYTES = 4, TAG_BYTES = 16, NONCE_BYTES = 12;
 /** Until the peer has said who it is. */
@@ -11,6 +11,11 @@ export const MAX_FRAME_BYTES = 8 << 20;
 
 /** The other end is gone, or broke the protocol. */
 export class LinkError extends Error {}
+
+/** The other end hung up, which is how every link ends. */
+export class ConnectionClosed extends LinkError {
+  override readonly message = "the connection closed";
+}
 
 /** A key for one direction. The nonce counts frames, so one that is replayed, dropped or moved does not open. */
 class Direction {
@@ -74,7 +79,7 @@ export class Channel {
     const bytes = new Uint8Array(length);
     for (let at = 0; at < length;) {
       const count = await this.stream.read(bytes.subarray(at)).catch(() => null);
-      if (count === null) throw new LinkError("the connection closed");
+      if (count === null) throw new ConnectionClosed();
       at += count;
     }
     return bytes;

@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
-import { bigEndian, equal } from "../../schemes/bytes.ts";
 import { authoritySigner } from "../../phone/certificates.ts";
+import { Outbox } from "../../platform/stream.ts";
+import { bigEndian, equal } from "../../schemes/bytes.ts";
 import { Channel } from "./channel.ts";
 import { answer, call } from "./handshake.ts";
-import { Outbox } from "../../platform/stream.ts";
 
 /** Two connected channels, and the first one's socket. */
 async function pair(stack) {

@@ -10,9 +10,9 @@
 import { hkdf } from "@noble/hashes/hkdf.js";
 import { sha256 } from "@noble/hashes/sha2.js";
 import { ml_kem768_x25519 as xwing } from "@noble/post-quantum/hybrid.js";
+import { signedBy } from "../../phone/certificates.ts";
 import { concat, equal, label, transcript } from "../../schemes/bytes.ts";
 import type { MlDsaSigner } from "../../schemes/mldsa.ts";
-import { signedBy } from "../../phone/certificates.ts";
 import { type Channel, LinkError } from "./channel.ts";
 
 export const HANDSHAKE_MS = 5000;

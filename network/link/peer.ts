@@ -1,12 +1,13 @@
 /** Another station, or this one, as a leader sees it. */
-import { equal } from "../../schemes/bytes.ts";
 import { parseAddress } from "../../platform/address.ts";
+import type { Telemetry } from "../../platform/telemetry.ts";
+import { equal } from "../../schemes/bytes.ts";
+import { type Card, stationId } from "./cards.ts";
 import { LinkError } from "./channel.ts";
 import { Client } from "./client.ts";
 import type { Self } from "./handshake.ts";
+import { STATION_METHODS, type StationMethods } from "./protocol.ts";
 import type { Handlers, Reply, Request } from "./rpc.ts";
-import { type Card, STATION_METHODS, stationId, type StationMethods } from "./protocol.ts";
-import type { Telemetry } from "../../platform/telemetry.ts";
 
 type Name = keyof StationMethods;
 

@@ -1,77 +1,21 @@
 /** What stations ask of each other and of their authority. */
-import { sha256 } from "@noble/hashes/sha2.js";
 import * as v from "valibot";
-import type { Radio } from "../../broadcast/radio.ts";
-import { MAX_STATIONS } from "../../plugins/issuing.ts";
+import { bytes, integer, time } from "../../documents.ts";
+import { radio } from "../../phone/certificates.ts";
+import { NOTICE } from "../../phone/notices.ts";
+import { MAX_FIELDS, MAX_STATIONS } from "../../plugins/issuing.ts";
 import { MAX_MESSAGE_BYTES } from "../../rrc/message.ts";
 import { COUNTERSIGNER_SCHEMAS } from "../audit/countersigner.ts";
 import { PARTICIPANT_SCHEMAS } from "../audit/participant.ts";
-import { batch, batchRange, MAX_BATCH_SLOTS, receipt, SLOT_LIMIT } from "../slots/batch.ts";
-import { bytes, type Format, integer } from "../../documents.ts";
-import { radio, suspect } from "../forgery/suspect.ts";
+import { suspect } from "../forgery/suspect.ts";
 import { KEY, type KeyRecord } from "../keys/directory.ts";
-import { ENVELOPE_KEY_BYTES } from "./envelope.ts";
-import { NOTICE } from "../../phone/notices.ts";
-
-/** All that is public about a station: `station.pub`. */
-export interface Card {
-  name: string;
-  /** Where its peers reach it. */
-  address: string;
-  /** ML-DSA-65, which it proves on each link. */
-  linkKey: Uint8Array;
-  /** X-Wing, to which its shares are sealed. */
-  envelopeKey: Uint8Array;
-}
-
-export const STATION_NAME = /^[A-Za-z0-9][\w.-]{0,62}$/;
-
-export const CARD: Format<Card> = {
-  name: "sibauth-station-card",
-  title: "a station's card",
-  version: 1,
-  schema: v.object({
-    name: v.pipe(v.string(), v.regex(STATION_NAME)),
-    address: v.pipe(v.string(), v.regex(/^[\w.:[\]-]{1,260}:\d{1,5}$/)),
-    linkKey: bytes,
-    envelopeKey: v.pipe(bytes, v.length(ENVELOPE_KEY_BYTES)),
-  }),
-};
-
-/** A station is its link key, whatever its name. */
-export function stationId(linkKey: Uint8Array): string {
-  return sha256(linkKey).toHex();
-}
-
-export const id: v.GenericSchema<unknown, string> = v.pipe(v.string(), v.regex(/^[0-9a-f]{64}$/));
-
-/** Who holds a key's shares. */
-export interface Membership {
-  /** Station ids, in the order of their numbers. */
-  members: string[];
-  dealtMs: number;
-}
-
-export const membership = {
-  members: v.pipe(v.array(id), v.minLength(1), v.maxLength(MAX_STATIONS)),
-  dealtMs: integer(),
-};
+import { batch, batchRange, MAX_BATCH_SLOTS, receipt, SLOT_LIMIT } from "../slots/batch.ts";
+import { CARD, id, type Membership, membership } from "./cards.ts";
 
 /** A key as one station gets it. The envelope holds its `secret.json`. */
 export interface Delivery extends Membership {
   record: KeyRecord;
   envelope: Uint8Array;
-}
-
-/** It names what to sign, never the bytes: each station builds those itself. */
-export interface ShareRequest {
-  slot: number;
-  signers: number[];
-  timeMs: number;
-  windowMs: number;
-  radio?: Radio;
-  /** The BCCH-DL-SCH-Message, unsigned. */
-  message: Uint8Array;
 }
 
 /** The most runs of slots that a station reports. */
@@ -108,9 +52,10 @@ export const STATION_METHODS = {
       key,
       slot,
       signers: v.pipe(v.array(integer(1, MAX_STATIONS)), v.maxLength(MAX_STATIONS)),
-      timeMs: integer(0, 8.64e15),
+      timeMs: time,
       windowMs: integer(),
       radio: v.optional(radio),
+      fields: v.optional(v.pipe(v.record(v.string(), integer()), v.maxEntries(MAX_FIELDS))),
       message: v.pipe(bytes, v.maxLength(MAX_MESSAGE_BYTES)),
     }),
     // For a slot that is spent: those that it still has.

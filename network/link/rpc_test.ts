@@ -1,15 +1,15 @@
 import assert from "node:assert/strict";
 import * as v from "valibot";
-import { until } from "../lab/processes.ts";
+import { authoritySigner } from "../../phone/certificates.ts";
+import { closeQuietly } from "../../platform/stream.ts";
+import { until } from "../../platform/waiting.ts";
 import { systemRandom } from "../../plugins/random.ts";
 import { concat, equal } from "../../schemes/bytes.ts";
-import { authoritySigner } from "../../phone/certificates.ts";
 import { MAX_FRAME_BYTES } from "./channel.ts";
 import { Client } from "./client.ts";
 import { envelopeKey, openEnvelope, sealEnvelope } from "./envelope.ts";
 import { Refusal } from "./rpc.ts";
 import { MAX_BYTES_IN_FLIGHT, MAX_IN_FLIGHT, MAX_LINKS, Server } from "./server.ts";
-import { closeQuietly } from "../../platform/stream.ts";
 
 const METHODS = { echo: { request: v.string(), reply: v.string() } };
 const [alice, bob, eve] = await Promise.all([1, 2, 3].map(async (n) => {

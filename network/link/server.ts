@@ -3,10 +3,10 @@ import type * as v from "valibot";
 import { SibauthError } from "../../errors.ts";
 import { type Address, formatAddress, listening } from "../../platform/address.ts";
 import { Allowance } from "../../platform/allowance.ts";
-import { Channel, LinkError, MAX_FRAME_BYTES } from "./channel.ts";
+import { closeQuietly } from "../../platform/stream.ts";
+import { Channel, ConnectionClosed, LinkError, MAX_FRAME_BYTES } from "./channel.ts";
 import { answer, HANDSHAKE_MS, type Recognise, type Self } from "./handshake.ts";
 import { checked, type Handlers, type Methods, parse, Refusal, REQUEST, send } from "./rpc.ts";
-import { closeQuietly } from "../../platform/stream.ts";
 
 const IDLE_MS = 60_000;
 const MAX_HANDSHAKES_PER_HOST = 16, MAX_CONNECTIONS = 1024;
@@ -126,8 +126,7 @@ export class Server<M extends Methods, Peer extends string> {
         this.#track(this.#handle(channel, request, peer, from).finally(() => (load.requests--, load.bytes -= length)));
       }
     } catch (error) {
-      const reason = (error as Error).message;
-      if (reason !== "the connection closed") this.options.onRefusal({ from, reason });
+      if (!(error instanceof ConnectionClosed)) this.options.onRefusal({ from, reason: (error as Error).message });
     } finally {
       clearInterval(idle);
       this.#channels.delete(channel);

@@ -1,11 +1,11 @@
 /** Batches of slots, and the receipts with which a parent fixes them before any is used. */
 import * as v from "valibot";
 import type { TrustAnchor } from "../../broadcast/trust.ts";
+import { bytes, integer } from "../../documents.ts";
+import { authorityKeys, type Lineage, signedBy, statement } from "../../phone/certificates.ts";
 import { MAX_STATIONS } from "../../plugins/issuing.ts";
 import { transcript } from "../../schemes/bytes.ts";
 import { leafHash, merkleRoot } from "../../schemes/merkle.ts";
-import { authorityKeys, type Lineage, signedBy, statement } from "../../phone/certificates.ts";
-import { bytes, integer } from "../../documents.ts";
 
 /** The header has 24 bits for the slot. */
 export const SLOT_LIMIT = 2 ** 24;

@@ -1,10 +1,36 @@
+import { join } from "node:path";
+import type { Radio } from "../../broadcast/radio.ts";
 import { SibauthError } from "../../errors.ts";
-import type { Slot, Threshold } from "../../plugins/contract.ts";
+import { Database } from "../../platform/sqlite.ts";
+import type { Fields, Slot, Threshold } from "../../plugins/contract.ts";
+import { draftOf } from "../../plugins/signer.ts";
+import { parseMessage } from "../../rrc/message.ts";
 import { equal } from "../../schemes/bytes.ts";
+import { type Holder, type KeyDirectory, openHolder, STATE_FILE } from "../keys/directory.ts";
 import { type Batch, type BatchRange, batchStatement, type Commitments, commitmentsAt, isReceipted } from "./batch.ts";
 import { drawNonces, rootOf } from "./nonces.ts";
-import type { Holder } from "../keys/directory.ts";
-import type { ShareRecord, StationStore, StoredBatch, Vault } from "./store.ts";
+import { type ShareRecord, STATION_LAYOUT, StationStore, type StoredBatch } from "./store.ts";
+import { diskVault, type Vault } from "./vault.ts";
+
+/** A request for a share. It names what to sign, never the bytes: each station builds those itself. */
+export interface ShareRequest {
+  slot: number;
+  signers: number[];
+  timeMs: number;
+  windowMs: number;
+  radio?: Radio;
+  /** The scheme's header fields, as the leader chose them. */
+  fields?: Fields;
+  /** The BCCH-DL-SCH-Message, unsigned. */
+  message: Uint8Array;
+}
+
+/** Opens a station's directory, whose nonces are on its disk. */
+export async function openStation(key: KeyDirectory, directory: string): Promise<Station> {
+  const holder = await openHolder(key, directory),
+    database = Database.open(join(directory, STATE_FILE), STATION_LAYOUT);
+  return new Station(holder, new StationStore(database), diskVault(database));
+}
 
 /** One holder of a share of a cell's key. It trusts no other station. */
 export class Station {
@@ -68,6 +94,13 @@ export class Station {
     return { number, commitments: new Map(signers.map((signer) => [signer, all[roster.indexOf(signer)]])) };
   }
 
+  /** Builds the signed bytes, and gives its share for them. */
+  shareFor({ slot, signers, timeMs, windowMs, radio, fields, message }: ShareRequest): Promise<Uint8Array> {
+    const { messageFor } = draftOf(this.key, { message: parseMessage(message), timeMs, windowMs }, radio);
+    const signed = messageFor({ ...this.#threshold.fields?.(this.key.publicKey) ?? fields, slot });
+    return this.share({ slot, timeMs, signers, message: signed });
+  }
+
   /** Its share of a signature. Works once for a slot. */
   async share(request: ShareRecord): Promise<Uint8Array> {
     const slot = this.slot(request.slot, request.signers);
@@ -81,6 +114,10 @@ export class Station {
     } finally {
       nonces.fill(0);
     }
+  }
+
+  [Symbol.dispose](): void {
+    this.store.database.close();
   }
 
   #refusal(cause: string): SibauthError {

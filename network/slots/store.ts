@@ -1,11 +1,11 @@
 /** What one station keeps for one key. */
 import * as v from "valibot";
+import { toJson } from "../../documents.ts";
 import { SibauthError } from "../../errors.ts";
+import type { Database, Layout } from "../../platform/sqlite.ts";
 import { formatTime } from "../../rrc/time.ts";
 import { concat } from "../../schemes/bytes.ts";
 import { type Commitments, type Receipt, receipt } from "./batch.ts";
-import { toJson } from "../../documents.ts";
-import type { Database, Layout } from "../../platform/sqlite.ts";
 
 export const STATION_LAYOUT: Layout = {
   kind: 0x53494253,
@@ -55,27 +55,6 @@ export interface RecordPage {
   coversUntilMs: number;
   /** Whether records were left out for lack of room. */
   more: boolean;
-}
-
-/** Where secret nonces wait for their slot. */
-export interface Vault {
-  put(first: number, nonces: readonly Uint8Array[]): Promise<void>;
-  /** Removes a slot's nonces and returns them, to one caller only. */
-  take(slot: number): Promise<Uint8Array | undefined>;
-}
-
-/** For a lab, whose commands come and go. Restoring or copying the file brings spent nonces back. */
-export function diskVault(database: Database): Vault {
-  return {
-    put: (first, nonces) =>
-      database.write(() =>
-        nonces.forEach((secret, i) => database.run("INSERT INTO nonces VALUES (?, ?)", first + i, secret))
-      ),
-    take: (slot) =>
-      database.write(() =>
-        database.all<{ secret: Uint8Array }>("DELETE FROM nonces WHERE slot = ? RETURNING secret", slot)[0]?.secret
-      ),
-  };
 }
 
 function checkField(name: string, { length }: Uint8Array): void {
@@ -134,7 +113,7 @@ export class StationStore {
       const untilMs = this.sealedUntilMs();
       if (timeMs < untilMs) {
         throw new SibauthError(
-          "usage",
+          "sealed",
           `the audit log is sealed up to ${formatTime(untilMs)}, so no station signs for ${formatTime(timeMs)}`,
           "sign again with a later time; check the clock, or --at",
         );

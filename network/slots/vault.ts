@@ -1,10 +1,33 @@
+/** Where a station keeps its secret nonces: on disk in a lab, and in memory in a service. */
+import type { Database } from "../../platform/sqlite.ts";
 import { concat } from "../../schemes/bytes.ts";
 import { holds, type Slots, withoutRun, withRun } from "./runs.ts";
+
+/** Where secret nonces wait for their slot. */
+export interface Vault {
+  put(first: number, nonces: readonly Uint8Array[]): Promise<void>;
+  /** Removes a slot's nonces and returns them, to one caller only. */
+  take(slot: number): Promise<Uint8Array | undefined>;
+}
+
+/** For a lab, whose commands come and go. Restoring or copying the file brings spent nonces back. */
+export function diskVault(database: Database): Vault {
+  return {
+    put: (first, nonces) =>
+      database.write(() =>
+        nonces.forEach((secret, i) => database.run("INSERT INTO nonces VALUES (?, ?)", first + i, secret))
+      ),
+    take: (slot) =>
+      database.write(() =>
+        database.all<{ secret: Uint8Array }>("DELETE FROM nonces WHERE slot = ? RETURNING secret", slot)[0]?.secret
+      ),
+  };
+}
 
 /** The most slots that a station keeps in stock for a key. */
 export const MAX_STOCK = 65_536;
 
-interface Batch {
+interface HeldBatch {
   first: number;
   count: number;
   nonces: Uint8Array;
@@ -14,7 +37,7 @@ interface Batch {
 
 /** Nonces that never touch the disk, so that a restart voids them and a backup holds none. */
 export class MemoryVault {
-  #batches: Batch[] = [];
+  #batches: HeldBatch[] = [];
   #unspent: Slots = [];
 
   get unspent(): Slots {
@@ -47,7 +70,7 @@ export class MemoryVault {
     for (const batch of this.#batches) this.#drop(batch);
   }
 
-  #drop(batch: Batch): void {
+  #drop(batch: HeldBatch): void {
     batch.nonces.fill(0);
     this.#unspent = withoutRun(this.#unspent, [batch.first, batch.first + batch.count]);
     this.#batches = this.#batches.filter((other) => other !== batch);

@@ -1,23 +1,20 @@
 /** What the operator has let one station sign. Each station has its own, so one that is hacked cannot widen them. */
+import { join } from "node:path";
 import { sha256 } from "@noble/hashes/sha2.js";
 import * as v from "valibot";
-import { broadcastWindowMs, SIB1_PERIOD_MS, windowWithin } from "../../broadcast/freshness.ts";
-import type { CellName } from "../../broadcast/identity.ts";
+import { broadcastWindowMs, MAX_SI_PERIOD_MS, SIB1_PERIOD_MS, windowWithin } from "../../broadcast/freshness.ts";
+import { cellId, type CellName } from "../../broadcast/identity.ts";
 import type { Radio } from "../../broadcast/radio.ts";
 import { Recent } from "../../broadcast/recent.ts";
 import { cellNames } from "../../broadcast/trust.ts";
+import { bytes, type Format, formatDocument, integer } from "../../documents.ts";
 import { SibauthError } from "../../errors.ts";
+import { cellList, radio } from "../../phone/certificates.ts";
+import { readDocument } from "../../platform/documents.ts";
+import { attempt, filesIn, makeDirectory, replaceFile } from "../../platform/files.ts";
 import { refuseExtension } from "../../plugins/signer.ts";
 import { approvalForm, isWarning } from "../../rrc/approval.ts";
 import { type Message, parseMessage } from "../../rrc/message.ts";
-import { cellList } from "../../phone/certificates.ts";
-import { bytes, type Format, formatDocument, integer, readDocument } from "../../documents.ts";
-import { attempt, filesIn, inside, makeDirectory, replaceFile } from "../../platform/files.ts";
-import { radio } from "../forgery/suspect.ts";
-import { cellId } from "../authority/enrolment.ts";
-
-/** The longest period of other system information: 512 frames (TS 38.331, SchedulingInfo). */
-export const MAX_SI_PERIOD_MS = 5120;
 
 export interface Terms {
   /** The longest. */
@@ -58,7 +55,7 @@ export class Approvals {
   readonly #forms = new Recent<string, string>(1024);
 
   constructor(stationDirectory: string) {
-    this.#folder = inside(stationDirectory, "approvals");
+    this.#folder = join(stationDirectory, "approvals");
   }
 
   /** Takes up what was approved or withdrawn since the last call. A damaged file approves nothing, and is reported. */
@@ -92,11 +89,11 @@ export class Approvals {
     const periodMs = message.kind === "sib1" ? SIB1_PERIOD_MS : MAX_SI_PERIOD_MS;
     const windowMs = windowWithin(wanted.windowMs ?? broadcastWindowMs(periodMs, 1));
     if (message.kind === "sib1" && windowMs < periodMs) {
-      throw new SibauthError("usage", `the window must cover a period of ${periodMs} ms`, "widen --window");
+      throw new SibauthError("out-of-range", `the window must cover a period of ${periodMs} ms`, "widen --window");
     }
     const approval = { ...wanted, cells: cellsOf(message, wanted.cells), message: message.bytes, windowMs };
     const text = formatDocument(APPROVAL, approval);
-    const file = inside(this.#folder, `${sha256(new TextEncoder().encode(text)).subarray(0, 16).toHex()}.json`);
+    const file = join(this.#folder, `${sha256(new TextEncoder().encode(text)).subarray(0, 16).toHex()}.json`);
     makeDirectory(this.#folder);
     replaceFile(file, text);
     this.withdraw(message, approval.cells, file);
@@ -123,5 +120,9 @@ export class Approvals {
 function cellsOf(message: Message, named?: readonly CellName[]): readonly CellName[] {
   if (message.kind === "sib1") return cellNames(message);
   if (named) return named;
-  throw new SibauthError("usage", "other system information names no cell", "name the cell with --sib1 FILE");
+  throw new SibauthError(
+    "missing-argument",
+    "other system information names no cell",
+    "name the cell with --sib1 FILE",
+  );
 }

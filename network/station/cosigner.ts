@@ -1,31 +1,30 @@
 /** One key's share in a running station, and all that a peer can have it do. It trusts no peer. */
-import { formatDuration, WINDOWS_MS } from "../../broadcast/freshness.ts";
+import { join } from "node:path";
+import { formatDuration, MAX_SI_PERIOD_MS, WINDOWS_MS } from "../../broadcast/freshness.ts";
 import { FRAME_MS } from "../../broadcast/header.ts";
-import { amfFields, type CellIdentity, cellOf, describeCells, pathId } from "../../broadcast/identity.ts";
+import { cellId, type CellIdentity, cellOf, describeCells, pathId } from "../../broadcast/identity.ts";
+import { Allowance } from "../../platform/allowance.ts";
+import { Database } from "../../platform/sqlite.ts";
+import type { Telemetry } from "../../platform/telemetry.ts";
 import type { SchemeRegistry } from "../../plugins/registry.ts";
-import { draftOf } from "../../plugins/signer.ts";
 import { isWarning, statedTimeMs } from "../../rrc/approval.ts";
 import { parseMessage } from "../../rrc/message.ts";
 import { equal } from "../../schemes/bytes.ts";
-import { type Participant, StationParticipant } from "../audit/participant.ts";
-import { termsOf } from "../audit/checkpoint.ts";
-import type { Batch, BatchRange, Commitments } from "../slots/batch.ts";
-import { inside } from "../../platform/files.ts";
-import { examine, type Suspect } from "../forgery/suspect.ts";
-import { type Holder, STATE_FILE } from "../keys/directory.ts";
-import { Allowance } from "../../platform/allowance.ts";
-import { Refusal } from "../link/rpc.ts";
-import type { Notices } from "../../phone/notices.ts";
-import { Database } from "../../platform/sqlite.ts";
-import { Station } from "../slots/station.ts";
-import { STATION_LAYOUT, StationStore, type StoredBatch } from "../slots/store.ts";
-import { type Approvals, MAX_SI_PERIOD_MS } from "./approvals.ts";
 import { backgroundQuorum } from "../audit/background-quorum.ts";
-import { cellId } from "../authority/enrolment.ts";
-import { MAX_RUNS, type Membership, type ShareRequest } from "../link/protocol.ts";
+import { termsOf } from "../audit/checkpoint.ts";
+import { type Participant, StationParticipant } from "../audit/participant.ts";
+import { type Suspect, verifyAgain } from "../forgery/suspect.ts";
+import { type Holder, STATE_FILE } from "../keys/directory.ts";
+import type { Notices } from "../keys/notices.ts";
+import type { Membership } from "../link/cards.ts";
+import { MAX_RUNS } from "../link/protocol.ts";
+import { Refusal } from "../link/rpc.ts";
+import type { Batch, BatchRange, Commitments } from "../slots/batch.ts";
 import { holds, type Slots, withoutRun, withRun } from "../slots/runs.ts";
-import type { Telemetry } from "../../platform/telemetry.ts";
+import { type ShareRequest, Station } from "../slots/station.ts";
+import { STATION_LAYOUT, StationStore, type StoredBatch } from "../slots/store.ts";
 import { MemoryVault } from "../slots/vault.ts";
+import type { Approvals } from "./approvals.ts";
 
 /** How far from its own clock a station signs. Behind, a running period of other system information must fit. */
 export const AHEAD_MS = 2000, BEHIND_MS: number = MAX_SI_PERIOD_MS + 1000;
@@ -34,7 +33,7 @@ export const FILL_RATE = 512, FILL_BURST = 16_384;
 const SHARE_RATE = 100, SHARE_BURST = 200;
 
 /** What all the keys of a station share. */
-export interface Surroundings {
+export interface StationContext {
   approvals: Approvals;
   notices: Notices;
   schemes: SchemeRegistry;
@@ -42,8 +41,8 @@ export interface Surroundings {
   now(): number;
 }
 
-/** A station's dealings with one peer, kept apart so that no peer can spoil another's batch or seal. */
-interface Desk {
+/** What a station holds for one peer, kept apart so that no peer can spoil another's batch or seal. */
+interface PeerState {
   station: Station;
   participant: Participant;
   /** The nonces of the batch that this peer is filling. They count only once it is registered. */
@@ -60,17 +59,17 @@ export class Cosigner {
   readonly cell: string;
   readonly store: StationStore;
   readonly #vault = new MemoryVault();
-  readonly #desks: Desk[];
+  readonly #peers: PeerState[];
   readonly #starts = new Set<number>();
   /** For each station, the registered slots that name it and are not known to be used. */
   #open: Slots[];
 
-  constructor(readonly key: Holder, readonly membership: Membership, private readonly around: Surroundings) {
+  constructor(readonly key: Holder, readonly membership: Membership, private readonly context: StationContext) {
     this.id = pathId(key.lineage.path);
     this.identity = cellOf(key.lineage.path);
     this.cell = cellId(this.identity.cells);
-    this.store = new StationStore(Database.open(inside(key.directory, STATE_FILE), STATION_LAYOUT));
-    this.#desks = membership.members.map(() => this.#newDesk());
+    this.store = new StationStore(Database.open(join(key.directory, STATE_FILE), STATION_LAYOUT));
+    this.#peers = membership.members.map(() => this.#newPeerState());
     this.#open = membership.members.map(() => []);
     for (const receipt of this.store.receipts()) this.#register(receipt);
   }
@@ -80,7 +79,7 @@ export class Cosigner {
   }
 
   get station(): Station {
-    return this.#desks[this.number - 1].station;
+    return this.#peers[this.number - 1].station;
   }
 
   /** The slots for which it has nonces. */
@@ -94,7 +93,7 @@ export class Cosigner {
 
   /** Why the key is halted, if it is. */
   get halted(): string | undefined {
-    return this.around.notices.reasonFor(this.key.anchor, this.key.lineage.path);
+    return this.context.notices.reasonFor(this.key.anchor, this.key.lineage.path);
   }
 
   openFor(station: number): Slots {
@@ -107,20 +106,20 @@ export class Cosigner {
   }
 
   async commit(from: number, first: number, count: number): Promise<Uint8Array> {
-    const desk = this.#desks[from - 1];
+    const peer = this.#peers[from - 1];
     this.#refuseHalted();
-    if (desk.committing || !desk.fills.spend(count)) throw new Refusal("too many slots were asked for");
-    desk.committing = true;
+    if (peer.committing || !peer.fills.spend(count)) throw new Refusal("too many slots were asked for");
+    peer.committing = true;
     try {
-      const commitments = await desk.station.commit(first, count);
-      return desk.offer!.commitments = commitments;
+      const commitments = await peer.station.commit(first, count);
+      return peer.offer!.commitments = commitments;
     } finally {
-      desk.committing = false;
+      peer.committing = false;
     }
   }
 
   endorse(from: number, range: BatchRange, commitments: Commitments): Promise<{ batch: Batch; signature: Uint8Array }> {
-    const { station, offer } = this.#desks[from - 1];
+    const { station, offer } = this.#peers[from - 1];
     if (offer?.nonces.length !== range.count) throw new Refusal("it made no such offer");
     return station.endorse(range, commitments);
   }
@@ -128,10 +127,10 @@ export class Cosigner {
   async accept(batch: StoredBatch): Promise<Slots> {
     await this.station.accept(batch);
     const { receipt, commitments } = batch, own = commitments[receipt.roster.indexOf(this.number)];
-    for (const [i, desk] of this.#desks.entries()) {
-      const { offer } = desk;
+    for (const [i, peer] of this.#peers.entries()) {
+      const { offer } = peer;
       if (!own || offer?.first !== receipt.first || !offer.commitments || !equal(own, offer.commitments)) continue;
-      desk.offer = undefined;
+      peer.offer = undefined;
       this.#vault.add(offer.first, offer.nonces, i + 1);
     }
     if (!this.#starts.has(receipt.first)) this.#register(receipt);
@@ -140,8 +139,8 @@ export class Cosigner {
 
   /** Builds the signed bytes itself, from a message and terms that the operator approved. */
   async share(from: number, request: ShareRequest): Promise<{ share: Uint8Array } | { slots: Slots }> {
-    const { slot, signers, timeMs, windowMs, radio } = request, { approvals, now, telemetry } = this.around;
-    if (!this.#desks[from - 1].shares.spend()) throw new Refusal("too many shares were asked for");
+    const { slot, timeMs, windowMs, radio } = request, { approvals, now, telemetry } = this.context;
+    if (!this.#peers[from - 1].shares.spend()) throw new Refusal("too many shares were asked for");
     this.#refuseHalted();
     const aheadMs = timeMs - now();
     if (aheadMs > AHEAD_MS || aheadMs < -BEHIND_MS) {
@@ -164,9 +163,7 @@ export class Cosigner {
     if (!holds(this.#vault.unspent, slot)) return { slots: this.unspent };
     if (this.store.isRetired(slot)) return this.#discard(slot), { slots: this.unspent };
 
-    const { messageFor } = draftOf(this.key, { message, timeMs, windowMs }, radio);
-    const signed = messageFor({ ...amfFields(this.key.lineage.path), slot });
-    const share = await this.station.share({ slot, timeMs, signers, message: signed });
+    const share = await this.station.shareFor(request);
     telemetry.count("shares_total");
     // Here, since a hacked leader would not count it, and need not be among the signers that the log names.
     if (isWarning(message)) {
@@ -177,15 +174,19 @@ export class Cosigner {
 
   /** Takes the finished signature from whichever station led, if it verifies. */
   async finished({ broadcast, radio }: Suspect): Promise<null> {
-    const found = await examine(this.key.anchor, { broadcast, radio, cells: this.identity.cells }, this.around.schemes);
+    const found = await verifyAgain(
+      this.key.anchor,
+      { broadcast, radio, cells: this.identity.cells },
+      this.context.schemes,
+    );
     if (typeof found === "string" || pathId(found.path) !== this.id) throw new Refusal("the signature does not verify");
-    const { slot, message, extension, failStop } = found;
+    const { slot, message, extension } = found, { failStop } = this.key.scheme;
     this.close(slot);
     this.#discard(slot);
     const given = this.store.shareIn(slot);
     if (!given || !equal(given.message, message)) return null;
-    // Other signers can sign the same message in this slot. To record theirs would be to deny the one that it joined.
-    if (failStop.isFrom(this.key.publicKey, this.station.slot(slot, given.signers).commitments, found)) {
+    // Other signers can sign the same message in this slot. A record of theirs would hide the one that this station joined.
+    if (!failStop || failStop.isFrom(this.key.publicKey, this.station.slot(slot, given.signers).commitments, found)) {
       await this.store.recordSignature(slot, extension);
     }
     return null;
@@ -193,13 +194,13 @@ export class Cosigner {
 
   /** A step of the seal that this peer leads. One at a time, since each may hold megabytes. */
   async seal<T>(from: number, step: (participant: Participant) => Promise<T>): Promise<T> {
-    const desk = this.#desks[from - 1];
-    if (desk.sealing) throw new Refusal("another step of your seal is under way");
-    desk.sealing = true;
+    const peer = this.#peers[from - 1];
+    if (peer.sealing) throw new Refusal("another step of your seal is under way");
+    peer.sealing = true;
     try {
-      return await step(desk.participant);
+      return await step(peer.participant);
     } finally {
-      desk.sealing = false;
+      peer.sealing = false;
     }
   }
 
@@ -222,19 +223,19 @@ export class Cosigner {
     if (reason) throw new Refusal(reason);
   }
 
-  #newDesk(): Desk {
-    const desk: Desk = {
+  #newPeerState(): PeerState {
+    const peer: PeerState = {
       station: new Station(this.key, this.store, {
         put(first, nonces) {
-          for (const unused of desk.offer?.nonces ?? []) unused.fill(0);
-          desk.offer = { first, nonces };
+          for (const unused of peer.offer?.nonces ?? []) unused.fill(0);
+          peer.offer = { first, nonces };
           return Promise.resolve();
         },
         take: (slot) => Promise.resolve(this.#vault.take(slot)),
       }),
       participant: new StationParticipant(this.key, this.store, {
         // A leader cannot seal off a time that may still be signed.
-        now: () => this.around.now() - BEHIND_MS,
+        now: () => this.context.now() - BEHIND_MS,
         quorum: backgroundQuorum(termsOf(this.key).audit.name),
       }),
       committing: false,
@@ -242,6 +243,6 @@ export class Cosigner {
       fills: new Allowance(FILL_RATE, FILL_BURST),
       shares: new Allowance(SHARE_RATE, SHARE_BURST),
     };
-    return desk;
+    return peer;
   }
 }

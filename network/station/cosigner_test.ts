@@ -1,6 +1,8 @@
 // Station 1 is hacked. The others are called directly, as their links would call them.
 import assert from "node:assert/strict";
 import { amfFields } from "../../broadcast/identity.ts";
+import { Shell } from "../../dev/testing/shell.ts";
+import { Telemetry } from "../../platform/telemetry.ts";
 import { memoryStore } from "../../plugins/ephemeral.ts";
 import { SchemeRegistry } from "../../plugins/registry.ts";
 import { draftOf, signExtension } from "../../plugins/signer.ts";
@@ -8,22 +10,20 @@ import { statedTimeMs } from "../../rrc/approval.ts";
 import { exampleSi, exampleSib1 } from "../../rrc/example.ts";
 import { parseMessage, withExtension } from "../../rrc/message.ts";
 import { concat } from "../../schemes/bytes.ts";
-import { Shell } from "../../dev/testing/shell.ts";
-import { buildSegment } from "../audit/segment.ts";
 import { headOf } from "../audit/checkpoint.ts";
-import { forgeryDrill } from "../lab/drill.ts";
+import { buildSegment } from "../audit/segment.ts";
+import { Parent } from "../issuer/parent.ts";
 import { revoke } from "../issuer/revocation.ts";
 import { openHolder, openKeyDirectory } from "../keys/directory.ts";
-import { createLab } from "../issuer/keygen.ts";
-import { Notices } from "../../phone/notices.ts";
-import { Parent } from "../issuer/parent.ts";
+import { Notices } from "../keys/notices.ts";
+import { forgeryDrill } from "../lab/drill.ts";
+import { createLab } from "../lab/keygen.ts";
+import { MAX_STOCK, MemoryVault } from "../slots/vault.ts";
 import { Approvals } from "./approvals.ts";
 import { BEHIND_MS, Cosigner, FILL_BURST } from "./cosigner.ts";
 import { Group } from "./group.ts";
 import { stationHandlers } from "./handlers.ts";
 import { Stock } from "./stock.ts";
-import { Telemetry } from "../../platform/telemetry.ts";
-import { MAX_STOCK, MemoryVault } from "../slots/vault.ts";
 
 const T = Date.UTC(2030, 0, 15), SIB1 = exampleSib1(), schemes = new SchemeRegistry();
 
@@ -138,7 +138,7 @@ test("an approval holds for one cell and a true time; a warning is counted, unle
 
   const warning = { ...request, signers: [2, 3], message: exampleSi("sib8") };
   assert.ok((await south.share(1, warning)).share);
-  assert.match(telemetry.exposition([]), /warnings_total\{.*leader="1"\} 1/);
+  assert.match(await telemetry.exposition([]), /warnings_total\{.*leader="1"\} 1/);
   approvals.approve(parseMessage(exampleSib1({ barred: true })), { noWarnings: true });
   await assert.rejects(south.share(1, { ...warning, slot: 1001 }), /not approved/);
 });

@@ -1,15 +1,20 @@
 /** A station service on disk: who it is, and one ordinary station directory for each key under `keys/`. */
+import { basename, join } from "node:path";
 import * as v from "valibot";
 import { pathId } from "../../broadcast/identity.ts";
 import type { TrustAnchor } from "../../broadcast/trust.ts";
+import { bytes, type Format, formatDocument, parseDocument, toJson } from "../../documents.ts";
 import { SibauthError } from "../../errors.ts";
+import { ANCHOR } from "../../phone/anchor.ts";
+import { authoritySigner, isCertified } from "../../phone/certificates.ts";
+import { type Address, formatAddress } from "../../platform/address.ts";
+import { readDocument } from "../../platform/documents.ts";
+import { createEntries, exists, filesIn, replaceFile, SECRET_MODE, writeNew } from "../../platform/files.ts";
+import { readSecret } from "../../platform/secrets.ts";
+import { Database } from "../../platform/sqlite.ts";
 import { systemRandom } from "../../plugins/random.ts";
 import type { SchemeRegistry } from "../../plugins/registry.ts";
 import { ML_DSA_SEED_BYTES } from "../../schemes/mldsa.ts";
-import { ANCHOR } from "../../phone/anchor.ts";
-import { authoritySigner, isCertified } from "../../phone/certificates.ts";
-import { bytes, type Format, formatDocument, parseDocument, readDocument, toJson } from "../../documents.ts";
-import { attempt, createEntries, exists, inside, replaceFile, SECRET_MODE, writeNew } from "../../platform/files.ts";
 import {
   KEY_FILE,
   openHolder,
@@ -19,13 +24,11 @@ import {
   STATE_FILE,
   writeKeyDirectory,
 } from "../keys/directory.ts";
-import { type Address, formatAddress } from "../../platform/address.ts";
+import { CARD, type Card, type Membership, membership, STATION_NAME } from "../link/cards.ts";
 import { ENVELOPE_SEED_BYTES, envelopeKey, openEnvelope } from "../link/envelope.ts";
 import type { Self } from "../link/handshake.ts";
-import { readSecret } from "../../platform/secrets.ts";
-import { Database } from "../../platform/sqlite.ts";
+import type { Delivery } from "../link/protocol.ts";
 import { STATION_LAYOUT } from "../slots/store.ts";
-import { CARD, type Card, type Delivery, type Membership, membership, STATION_NAME } from "../link/protocol.ts";
 
 export const CARD_FILE = "station.pub";
 const IDENTITY_FILE = "identity.json", PEERS_FILE = "peers.json", MEMBERS_FILE = "members.json";
@@ -61,23 +64,25 @@ export async function createStation(
   { name, address, anchor }: { name: string; address: Address; anchor: TrustAnchor },
 ): Promise<Card> {
   if (!STATION_NAME.test(name)) {
-    throw new SibauthError("usage", "a station's name has up to 63 letters, digits, dots and dashes", "set --name");
+    throw new SibauthError("bad-value", "a station's name has up to 63 letters, digits, dots and dashes", "set --name");
   }
-  if (address.port === 0) throw new SibauthError("usage", "its peers cannot reach port 0", "name a port in --address");
+  if (address.port === 0) {
+    throw new SibauthError("out-of-range", "its peers cannot reach port 0", "name a port in --address");
+  }
   const linkSeed = systemRandom(ML_DSA_SEED_BYTES), envelopeSeed = systemRandom(ENVELOPE_SEED_BYTES);
   const { publicKey: linkKey } = await authoritySigner(linkSeed);
   const card = { name, address: formatAddress(address), linkKey, envelopeKey: envelopeKey(envelopeSeed) };
   await createEntries(directory, [CARD_FILE, IDENTITY_FILE], (staging) => {
-    writeNew(inside(staging, CARD_FILE), formatDocument(CARD, card));
-    writeNew(inside(staging, IDENTITY_FILE), formatDocument(IDENTITY, { anchor, linkSeed, envelopeSeed }), SECRET_MODE);
+    writeNew(join(staging, CARD_FILE), formatDocument(CARD, card));
+    writeNew(join(staging, IDENTITY_FILE), formatDocument(IDENTITY, { anchor, linkSeed, envelopeSeed }), SECRET_MODE);
     return Promise.resolve();
   });
   return card;
 }
 
 export function readCard(directory: string): Card {
-  if (exists(inside(directory, CARD_FILE))) return readDocument(CARD, inside(directory, CARD_FILE));
-  throw new SibauthError("key", `${directory} is not a station's directory`, "`sibauth station init` makes one");
+  if (exists(join(directory, CARD_FILE))) return readDocument(CARD, join(directory, CARD_FILE));
+  throw new SibauthError("wrong-key", `${directory} is not a station's directory`, "`sibauth station init` makes one");
 }
 
 export class StationDirectory {
@@ -95,52 +100,49 @@ export class StationDirectory {
 
   static async open(path: string): Promise<StationDirectory> {
     const card = readCard(path),
-      { anchor, linkSeed, envelopeSeed } = await readSecret(IDENTITY, inside(path, IDENTITY_FILE));
+      { anchor, linkSeed, envelopeSeed } = await readSecret(IDENTITY, join(path, IDENTITY_FILE));
     const signer = await authoritySigner(linkSeed);
     return new StationDirectory(path, card, anchor, { credential: signer.publicKey, signer }, envelopeSeed);
   }
 
   keyDirectory(keyId: string): string {
-    return inside(inside(this.path, "keys"), keyId);
+    return join(this.path, "keys", keyId);
   }
 
   keyIds(): string[] {
-    const folder = inside(this.path, "keys");
-    if (!exists(folder)) return [];
-    return attempt(`read ${folder}`, () => [...Deno.readDirSync(folder)]).map(({ name }) => name)
-      .filter((name) => exists(inside(this.keyDirectory(name), KEY_FILE)));
+    return filesIn(join(this.path, "keys")).filter((key) => exists(join(key, KEY_FILE))).map((key) => basename(key));
   }
 
   membershipOf(keyId: string): Membership {
-    return readDocument(MEMBERS, inside(this.keyDirectory(keyId), MEMBERS_FILE));
+    return readDocument(MEMBERS, join(this.keyDirectory(keyId), MEMBERS_FILE));
   }
 
   /** Checks a dealt key against the trust anchor and its own share, and keeps it. Returns its id. */
   async install({ record, members, dealtMs, envelope }: Delivery, schemes: SchemeRegistry): Promise<string> {
     if (toJson(record.anchor) !== toJson(this.anchor) || !await isCertified(this.anchor, record.lineage)) {
-      throw new SibauthError("key", "the authority dealt a key that the trust anchor does not certify");
+      throw new SibauthError("uncertified", "the authority dealt a key that the trust anchor does not certify");
     }
     const plain = await openEnvelope(this.#envelopeSeed, envelope);
     const secret = parseDocument(SECRET, new TextDecoder().decode(plain), "the dealt share");
     const keyId = pathId(record.lineage.path), directory = this.keyDirectory(keyId);
     // Without its key file, this is what a crash left of an earlier try.
-    if (exists(directory) && !exists(inside(directory, KEY_FILE))) Deno.removeSync(directory, { recursive: true });
+    if (exists(directory) && !exists(join(directory, KEY_FILE))) Deno.removeSync(directory, { recursive: true });
     await createEntries(directory, [STATE_FILE, MEMBERS_FILE, SECRET_FILE, KEY_FILE], async (staging) => {
       await writeKeyDirectory(staging, record, secret);
       await openHolder(await openKeyDirectory(staging, schemes));
-      writeNew(inside(staging, MEMBERS_FILE), formatDocument(MEMBERS, { members, dealtMs }));
-      Database.create(inside(staging, STATE_FILE), STATION_LAYOUT).close();
+      writeNew(join(staging, MEMBERS_FILE), formatDocument(MEMBERS, { members, dealtMs }));
+      Database.create(join(staging, STATE_FILE), STATION_LAYOUT).close();
     });
     return keyId;
   }
 
   /** As the authority last named them, so that a station can start while it is away. */
   get peers(): Card[] {
-    const path = inside(this.path, PEERS_FILE);
+    const path = join(this.path, PEERS_FILE);
     return exists(path) ? readDocument(PEERS, path).peers : [];
   }
 
   set peers(peers: Card[]) {
-    replaceFile(inside(this.path, PEERS_FILE), formatDocument(PEERS, { peers }));
+    replaceFile(join(this.path, PEERS_FILE), formatDocument(PEERS, { peers }));
   }
 }

@@ -1,15 +1,19 @@
-/** What one station believes of the stations that hold a key: who is up, who misbehaved, and which slots each has. */
+/** What one station knows of the stations that hold a key: who is up, who misbehaved, and which slots each has. */
+import { setImmediate } from "node:timers/promises";
 import { describeCells } from "../../broadcast/identity.ts";
-import type { Cosigner } from "./cosigner.ts";
-import type { Member } from "../link/peer.ts";
-import { heldBy, holds, nextFrom, type Slots } from "../slots/runs.ts";
 import type { Telemetry } from "../../platform/telemetry.ts";
+import type { Store } from "../../plugins/contract.ts";
+import { memoryStore } from "../../plugins/ephemeral.ts";
+import type { Member } from "../link/peer.ts";
+import { chooseSigners, Engine, type Reservation, type StationLink } from "../slots/engine.ts";
+import { heldBy, holds, nextFrom, type Slots } from "../slots/runs.ts";
+import type { Cosigner } from "./cosigner.ts";
 
 /** How long a station is left out at first. It doubles with each fault, until the station gives a good share. */
 const PENALTY_MS = 2000, MAX_PENALTY_MS = 300_000;
 
-interface Belief {
-  /** Its own claim, which can take only itself out of a slot. */
+interface PeerStatus {
+  /** The slots that it claims to hold. A false claim keeps only that station from signing. */
   slots: Slots;
   /** False until it has been dealt the key, and while it is down. */
   hasKey: boolean;
@@ -19,9 +23,23 @@ interface Belief {
   reason?: string;
 }
 
+/** A peer that takes longer over a share is left out. */
+export const SHARE_TIMEOUT_MS = 200;
+const FILL_STEP_TIMEOUT_MS = 3000;
+/** A station counts as the leader for this long after its last signature. */
+const LEADING_MS = 6000;
+
+/** A station says that it has no nonces for a slot. Another leader may have used it. */
+export class SlotSpent extends Error {
+  override readonly message = "it says that its slots are spent";
+}
+
 export class Group {
   readonly name: string;
-  readonly #beliefs: Belief[];
+  readonly engine: Engine;
+  /** The scheme's own state, while this station leads. */
+  readonly store: Store = memoryStore();
+  readonly #statuses: PeerStatus[];
   #cursor = 0;
   #ledAtMs = -Infinity;
 
@@ -31,7 +49,8 @@ export class Group {
     readonly telemetry: Telemetry,
   ) {
     this.name = describeCells(own.identity.cells);
-    this.#beliefs = own.membership.members.map(() => ({
+    this.engine = new Engine(own.station, (station) => this.linkTo(station));
+    this.#statuses = own.membership.members.map(() => ({
       slots: [],
       hasKey: false,
       leads: false,
@@ -46,17 +65,37 @@ export class Group {
 
   /** Whether this station has led a signature of late. */
   get leads(): boolean {
-    return performance.now() - this.#ledAtMs < 6000;
+    return performance.now() - this.#ledAtMs < LEADING_MS;
   }
 
   /** Whether it falls to this station to keep the stock: it leads, or nobody does and it has the lowest number. */
   get keepsStock(): boolean {
     const up = this.up();
-    return this.leads || (Math.min(...up) === this.own.number && !up.some((n) => this.#beliefs[n - 1].leads));
+    return this.leads || (Math.min(...up) === this.own.number && !up.some((n) => this.#statuses[n - 1].leads));
   }
 
   member(station: number): Member | undefined {
     return this.memberOf(this.own.membership.members[station - 1]);
+  }
+
+  linkTo(station: number): StationLink {
+    const member = this.member(station)!, key = this.own.id;
+    return {
+      commit: (first, count) => member.call("commit", { key, first, count }, FILL_STEP_TIMEOUT_MS),
+      endorse: (range, commitments) => member.call("endorse", { key, range, commitments }, FILL_STEP_TIMEOUT_MS),
+      accept: async (batch) =>
+        this.hear(station, { slots: await member.call("accept", { key, batch }, FILL_STEP_TIMEOUT_MS) }),
+      batchStarts: () => member.call("batches", { key }),
+      batch: (first) => member.call("batch", { key, first }),
+      share: async (request) => {
+        // The peers' requests leave first, so that all write to disk at the same time.
+        if (station === this.own.number && request.signers.length > 1) await setImmediate();
+        const reply = await member.call("share", { key, ...request }, SHARE_TIMEOUT_MS);
+        if ("share" in reply) return reply.share;
+        this.hear(station, reply);
+        throw new SlotSpent();
+      },
+    };
   }
 
   nameOf(station: number): string {
@@ -64,13 +103,13 @@ export class Group {
   }
 
   all(): number[] {
-    return this.#beliefs.map((_, i) => i + 1);
+    return this.#statuses.map((_, i) => i + 1);
   }
 
   /** This station first, since its own share needs no network. */
   up(): number[] {
     const others = this.all().filter((station) =>
-      this.#beliefs[station - 1].hasKey && station !== this.own.number && this.member(station)?.isUp
+      this.#statuses[station - 1].hasKey && station !== this.own.number && this.member(station)?.isUp
     );
     return [this.own.number, ...others];
   }
@@ -83,29 +122,29 @@ export class Group {
 
   /** Why a station is left out, if it is. */
   faultOf(station: number): string | undefined {
-    const { leftOutUntilMs, reason } = this.#beliefs[station - 1];
+    const { leftOutUntilMs, reason } = this.#statuses[station - 1];
     return performance.now() < leftOutUntilMs ? reason : undefined;
   }
 
   /** No claim means that it is down, or lacks the key. */
   hear(station: number, claim?: { slots: Slots; leads?: boolean }): void {
-    const belief = this.#beliefs[station - 1];
-    belief.hasKey = claim !== undefined;
-    belief.slots = heldBy([claim?.slots ?? []], 1);
-    belief.leads = claim?.leads ?? belief.leads;
+    const status = this.#statuses[station - 1];
+    status.hasKey = claim !== undefined;
+    status.slots = heldBy([claim?.slots ?? []], 1);
+    status.leads = claim?.leads ?? status.leads;
   }
 
   blame(station: number, reason: string): void {
-    const belief = this.#beliefs[station - 1], name = this.nameOf(station);
+    const status = this.#statuses[station - 1], name = this.nameOf(station);
     this.telemetry.count("peer_faults_total", { station: name });
     if (this.faultOf(station) === reason) return;
-    belief.reason = reason;
-    belief.leftOutUntilMs = performance.now() + Math.min(PENALTY_MS * 2 ** belief.faults++, MAX_PENALTY_MS);
+    status.reason = reason;
+    status.leftOutUntilMs = performance.now() + Math.min(PENALTY_MS * 2 ** status.faults++, MAX_PENALTY_MS);
     this.telemetry.log("warn", "left-out", { cell: this.name, station: name, reason });
   }
 
   forgive(station: number): void {
-    Object.assign(this.#beliefs[station - 1], { faults: 0, leftOutUntilMs: 0 });
+    Object.assign(this.#statuses[station - 1], { faults: 0, leftOutUntilMs: 0 });
   }
 
   /** The slots in which `count` of these stations can sign. */
@@ -114,27 +153,27 @@ export class Group {
   }
 
   /** Picks a slot and its signers. A station that is left out is taken only as a last resort. */
-  reserve(excluded: { has(station: number): boolean }): { slot: number; signers: number[] } | undefined {
+  reserve(excluded: { has(station: number): boolean }): Reservation | undefined {
     this.#ledAtMs = performance.now();
     for (const stations of [this.trusted(), this.up()]) {
       const willing = stations.filter((station) => !excluded.has(station));
       const slot = nextFrom(this.stock(willing), this.#cursor);
       if (slot === undefined) continue;
-      const signers = willing.filter((station) => holds(this.#slotsOf(station), slot)).slice(0, this.threshold);
+      const signers = chooseSigners(willing, (station) => holds(this.#slotsOf(station), slot), this.threshold)!;
       this.own.close(slot);
-      return { slot, signers: signers.sort((a, b) => a - b) };
+      return { slot, signers };
     }
     return undefined;
   }
 
-  /** Another leader is at the same slots, so go on from somewhere else. */
-  stepAside(): void {
+  /** Goes on from a random place in the stock, because another leader is using the same slots. */
+  skipAhead(): void {
     const stock = this.stock();
     if (stock.length > 0) this.#cursor = Math.floor(stock[0][0] + Math.random() * (stock.at(-1)![1] - stock[0][0]));
   }
 
   #slotsOf(station: number): Slots {
-    const claimed = station === this.own.number ? this.own.unspent : this.#beliefs[station - 1].slots;
+    const claimed = station === this.own.number ? this.own.unspent : this.#statuses[station - 1].slots;
     return heldBy([claimed, this.own.openFor(station)], 2);
   }
 }

@@ -1,7 +1,7 @@
+import type { StationMethods } from "../link/protocol.ts";
 import { type Handlers, Refusal } from "../link/rpc.ts";
 import type { Cosigner } from "./cosigner.ts";
 import type { Group } from "./group.ts";
-import type { StationMethods } from "../link/protocol.ts";
 
 /** How a station answers its peers: only about the keys that the caller holds too, and only while it is enrolled. */
 export function stationHandlers(

@@ -1,11 +1,11 @@
 /** A station's state, for `/healthz` and `/metrics`. */
 import { describeCells } from "../../broadcast/identity.ts";
+import type { Sample } from "../../platform/telemetry.ts";
 import { formatTime } from "../../rrc/time.ts";
 import type { Stream } from "../feed/server.ts";
-import type { Group } from "./group.ts";
 import type { Member } from "../link/peer.ts";
 import { sizeOf } from "../slots/runs.ts";
-import type { Sample } from "../../platform/telemetry.ts";
+import type { Group } from "./group.ts";
 
 export interface KeyHealth {
   cell: string;

@@ -1,30 +1,17 @@
 /** Leads one signature: one round trip to the signers, and again without any that fails. */
-import { setImmediate } from "node:timers/promises";
 import type { Radio } from "../../broadcast/radio.ts";
-import { SibauthError } from "../../errors.ts";
-import type { Stations } from "../../plugins/contract.ts";
-import { memoryStore } from "../../plugins/ephemeral.ts";
+import { BadShareError, SibauthError } from "../../errors.ts";
 import { type Job, signExtension, type SigningKey } from "../../plugins/signer.ts";
 import { withExtension } from "../../rrc/message.ts";
-import { BadShareError } from "../../schemes/borg/errors.ts";
-import type { Group } from "./group.ts";
+import type { Suspect } from "../forgery/suspect.ts";
+import type { Reservation } from "../slots/engine.ts";
+import { type Group, SlotSpent } from "./group.ts";
 
-/** A peer that takes longer is left out. */
-export const SHARE_TIMEOUT_MS = 200;
 /** A station that calls its slots spent so often in one signature is lying. */
 const MAX_SPENT = 3;
 
-const SPENT = "it says that its slots are spent";
-
-export function signingKeyOf({ own: { key } }: Group, stations?: Stations): SigningKey {
-  const { scheme, publicKey } = key;
-  return {
-    scheme,
-    publicKey,
-    secret: new Uint8Array(),
-    store: memoryStore(),
-    stationsFor: stations && (() => stations),
-  };
+export function signingKeyOf({ own: { key: { scheme, publicKey } }, store }: Group): SigningKey {
+  return { scheme, publicKey, secret: new Uint8Array(), store };
 }
 
 /** Why nobody is left to sign with. */
@@ -38,55 +25,56 @@ export function noQuorum(group: Group, excluded: ReadonlyMap<number, string> = n
   return new SibauthError("no-quorum", `it takes ${group.threshold} stations to sign (${causes.join("; ")})`);
 }
 
+/** Hands a finished signature to every station, and records it here. */
+async function announce(
+  group: Group,
+  { slot, signers }: Reservation,
+  signed: Suspect,
+  extension: Uint8Array,
+): Promise<void> {
+  const { own } = group;
+  for (const station of group.all()) group.member(station)?.tell({ key: own.id, signed }, signers.includes(station));
+  if (signers.includes(own.number)) await own.store.recordSignature(slot, extension);
+  else await own.finished(signed);
+  for (const station of signers) group.forgive(station);
+}
+
 /** The signed message, once every signer has its share on disk. */
 export async function lead(group: Group, job: Job, radio: Radio | undefined): Promise<Uint8Array> {
-  const { own } = group, { message, timeMs, windowMs } = job;
   const excluded = new Map<number, string>(), spent = new Map<number, number>();
+  // Where a scheme does not say whose share was bad, each signer is left out in turn, and none is blamed.
+  const suspected: number[] = [];
   for (;;) {
-    const chosen = group.reserve(excluded);
+    const chosen = group.reserve({ has: (station) => excluded.has(station) || station === suspected.at(-1) });
     if (!chosen) throw noQuorum(group, excluded);
-    const { slot, signers } = chosen, failures = new Map<number, string>();
-    const request = { key: own.id, slot, signers, timeMs, windowMs, radio, message: message.bytes };
-
-    const ask = async (station: number, shares: Map<number, Uint8Array>) => {
-      // The peers' requests leave first, so that all write to disk at the same time.
-      if (station === own.number && signers.length > 1) await setImmediate();
-      const reply = await group.member(station)!.call("share", request, SHARE_TIMEOUT_MS);
-      if ("share" in reply) return shares.set(station, reply.share);
-      group.hear(station, reply);
-      throw new Error(SPENT);
+    const failures = new Map<number, Error>();
+    const key: SigningKey = {
+      ...signingKeyOf(group),
+      stationsFor: (draft) => group.engine.stationsFor(draft, () => chosen, (...fault) => failures.set(...fault)),
     };
-    const key = signingKeyOf(group, {
-      reserve: () => Promise.resolve(own.station.slot(slot, signers)),
-      async shares() {
-        const shares = new Map<number, Uint8Array>();
-        await Promise.all(signers.map((n) => ask(n, shares).catch(({ message }) => failures.set(n, message))));
-        return shares;
-      },
-    });
-
-    try {
-      const { extension } = await signExtension(key, job, { radio });
-      const broadcast = withExtension(message, extension);
-      for (const station of group.all()) {
-        group.member(station)?.tell({ key: own.id, signed: { broadcast, radio } }, signers.includes(station));
-      }
-      if (signers.includes(own.number)) await own.store.recordSignature(slot, extension);
-      else await own.finished({ broadcast, radio });
-      for (const station of signers) group.forgive(station);
+    const outcome = await signExtension(key, job, { radio }).catch((error: Error) => error);
+    if (!(outcome instanceof Error)) {
+      const broadcast = withExtension(job.message, outcome.extension);
+      await announce(group, chosen, { broadcast, radio }, outcome.extension);
       return broadcast;
-    } catch (error) {
-      // The sum names whoever gave no share, a bad share, or a commitment that made the others refuse.
-      if (!(error instanceof BadShareError)) throw error;
-      for (const station of error.stations) {
-        const reason = failures.get(station) ?? "it gave a bad share";
-        if (reason === SPENT && spent.set(station, (spent.get(station) ?? 0) + 1).get(station)! < MAX_SPENT) {
-          group.stepAside();
-          continue;
-        }
-        excluded.set(station, reason);
-        group.blame(station, reason);
+    }
+
+    // The scheme's word comes first: a station with a bad commitment makes the honest ones refuse.
+    const named = outcome instanceof BadShareError ? outcome.stations : [...failures.keys()];
+    const culprits = named.filter((station) => chosen.signers.includes(station));
+    if (culprits.length === 0) {
+      const next = chosen.signers.findLast((station) => !suspected.includes(station));
+      if (next === undefined || group.up().length - excluded.size <= group.threshold) throw outcome;
+      suspected.push(next);
+    }
+    for (const station of culprits) {
+      const failure = failures.get(station), reason = failure?.message ?? "it gave a bad share";
+      if (failure instanceof SlotSpent && spent.set(station, (spent.get(station) ?? 0) + 1).get(station)! < MAX_SPENT) {
+        group.skipAhead();
+        continue;
       }
+      excluded.set(station, reason);
+      group.blame(station, reason);
     }
   }
 }

@@ -2,8 +2,8 @@
 import { broadcastWindowMs } from "../../broadcast/freshness.ts";
 import { sizeOf as signedSize } from "../../plugins/signer.ts";
 import { MAX_MESSAGE_BYTES } from "../../rrc/message.ts";
-import type { Approvals } from "./approvals.ts";
 import { type Order, type SignedPeriod, Stopped } from "../feed/server.ts";
+import type { Approvals } from "./approvals.ts";
 import type { Group } from "./group.ts";
 import { lead, signingKeyOf } from "./leading.ts";
 

@@ -1,10 +1,10 @@
 /** Seals a key's audit log over the links. Each station sees to it that its own records get sealed. */
+import { backgroundQuorum } from "../audit/background-quorum.ts";
 import { termsOf } from "../audit/checkpoint.ts";
 import type { Countersigner } from "../audit/countersigner.ts";
 import type { Participant } from "../audit/participant.ts";
 import { seal } from "../audit/seal.ts";
 import type { AuthorityLink } from "../link/authority-link.ts";
-import { backgroundQuorum } from "../audit/background-quorum.ts";
 import { BEHIND_MS } from "./cosigner.ts";
 import type { Group } from "./group.ts";
 

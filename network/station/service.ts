@@ -1,30 +1,32 @@
 /** A station as a process: one share of each of many cells' keys. */
-import { SibauthError } from "../../errors.ts";
-import { SchemeRegistry } from "../../plugins/registry.ts";
-import { formatTime } from "../../rrc/time.ts";
+import { join } from "node:path";
 import { toJson } from "../../documents.ts";
-import { attempt, inside } from "../../platform/files.ts";
-import { identityOf, openHolder, openKeyDirectory } from "../keys/directory.ts";
+import { SibauthError } from "../../errors.ts";
+import { describeNotice, noticeId } from "../../phone/notices.ts";
 import { type Address, parseAddress } from "../../platform/address.ts";
-import { Server } from "../link/server.ts";
-import { describeNotice, noticeId, Notices, NOTICES_DIRECTORY, saveNotice } from "../../phone/notices.ts";
-import { Approvals } from "./approvals.ts";
-import { AuthorityLink } from "../link/authority-link.ts";
-import { Cosigner, type Surroundings } from "./cosigner.ts";
-import { AFTERLIFE_MS } from "../authority/dealing.ts";
-import { Feed, type Order, type SignedPeriod } from "../feed/server.ts";
-import { Group } from "./group.ts";
+import { attempt } from "../../platform/files.ts";
 import { type HttpServer, serveHttp } from "../../platform/http.ts";
 import { Loops } from "../../platform/loops.ts";
-import { signOrder } from "./ordering.ts";
+import { type Logger, type Sample, Telemetry } from "../../platform/telemetry.ts";
+import { SchemeRegistry } from "../../plugins/registry.ts";
+import { formatTime } from "../../rrc/time.ts";
+import { Feed, type Order, type SignedPeriod } from "../feed/server.ts";
+import { identityOf, openHolder, openKeyDirectory, RETENTION_MS } from "../keys/directory.ts";
+import { Notices, NOTICES_DIRECTORY, saveNotice } from "../keys/notices.ts";
+import { AuthorityLink } from "../link/authority-link.ts";
+import { type Card, stationId } from "../link/cards.ts";
 import { type Member, ownMember, Peer } from "../link/peer.ts";
-import { type Card, STATION_METHODS, stationId, type StationMethods } from "../link/protocol.ts";
-import { Sealer } from "./sealing.ts";
+import { STATION_METHODS, type StationMethods } from "../link/protocol.ts";
+import { Server } from "../link/server.ts";
+import { Approvals } from "./approvals.ts";
+import { Cosigner, type StationContext } from "./cosigner.ts";
 import { StationDirectory } from "./directory.ts";
+import { Group } from "./group.ts";
 import { stationHandlers } from "./handlers.ts";
 import { stationGauges, type StationHealth, stationHealth } from "./health.ts";
+import { signOrder } from "./ordering.ts";
+import { Sealer } from "./sealing.ts";
 import { Stock } from "./stock.ts";
-import { type Logger, type Sample, Telemetry } from "../../platform/telemetry.ts";
 
 export interface StationOptions {
   /** The AMF's services, tried in turn. */
@@ -57,7 +59,7 @@ interface HeldKey {
 export class StationService {
   readonly telemetry: Telemetry;
   readonly now: () => number;
-  readonly #around: Surroundings;
+  readonly #context: StationContext;
   readonly #loops: Loops;
   readonly #authority: AuthorityLink;
   readonly #keys = new Map<string, HeldKey>();
@@ -75,7 +77,7 @@ export class StationService {
   private constructor(readonly directory: StationDirectory, private readonly options: StationOptions) {
     const { anchor, card, path, self } = directory, { schemes = new SchemeRegistry() } = options;
     const telemetry = this.telemetry = new Telemetry(options.log), now = this.now = options.now ?? Date.now;
-    this.#around = { approvals: new Approvals(path), notices: new Notices([anchor]), schemes, telemetry, now };
+    this.#context = { approvals: new Approvals(path), notices: new Notices([anchor]), schemes, telemetry, now };
     this.#loops = new Loops(({ message }) => telemetry.log("error", "fault", { reason: message }));
     this.#authority = new AuthorityLink(options.authorities, self, anchor, now);
     this.#own = { id: stationId(card.linkKey), member: ownMember(card, this.#handlers) };
@@ -125,14 +127,13 @@ export class StationService {
   }
 
   async #start(): Promise<void> {
-    const { directory, options, telemetry } = this, { approvals, notices } = this.#around;
-    const lockPath = inside(directory.path, "lock");
+    const { directory, options, telemetry } = this, { approvals, notices } = this.#context;
+    const lockPath = join(directory.path, "lock");
     this.#lock = attempt(`lock ${lockPath}`, () => Deno.openSync(lockPath, { write: true, create: true }));
     if (!this.#lock.tryLockSync(true)) {
-      throw new SibauthError("usage", `a station is running in ${directory.path} already`, "stop that one first");
+      throw new SibauthError("taken", `a station is running in ${directory.path} already`, "stop that one first");
     }
-    const readOwnFiles = () => notices.addNew(inside(directory.path, NOTICES_DIRECTORY));
-    await readOwnFiles();
+    await notices.addNew(join(directory.path, NOTICES_DIRECTORY));
     approvals.reload();
     for (const keyId of directory.keyIds()) await this.#open(keyId);
 
@@ -144,14 +145,14 @@ export class StationService {
       recognise: (key) => Promise.resolve(this.#peers.has(stationId(key)) ? { peer: stationId(key), key } : undefined),
       onRefusal: telemetry.refused,
     });
-    this.#meet(directory.peers);
+    this.#setPeers(directory.peers);
     this.#http = options.http && serveHttp(options.http, this);
     const signer = { telemetry, now: this.now, sign: (order: Order, timeMs: number) => this.#sign(order, timeMs) };
-    this.#feed = await Feed.open(options.feed ?? inside(directory.path, "feed.sock"), signer, this.#loops);
+    this.#feed = await Feed.open(options.feed ?? join(directory.path, "feed.sock"), signer, this.#loops);
 
     this.#loops.every(POLL_MS, async () => {
       await telemetry.watching("approvals", () => approvals.reload());
-      await telemetry.watching("notices", readOwnFiles);
+      await telemetry.watching("notices", () => notices.refresh());
     });
     this.#loops.every(SYNC_MS, async () => {
       this.#authorityIsUp = await telemetry.watching("authority", () => this.#sync());
@@ -164,7 +165,7 @@ export class StationService {
 
   async #sign(order: Order, timeMs: number): Promise<SignedPeriod> {
     const began = performance.now();
-    const signed = await signOrder(this.groups, this.#around.approvals, order, timeMs);
+    const signed = await signOrder(this.groups, this.#context.approvals, order, timeMs);
     this.telemetry.time("signing_seconds", (performance.now() - began) / 1000);
     return signed;
   }
@@ -183,10 +184,10 @@ export class StationService {
     const { directory, telemetry } = this,
       { stock = DEFAULT_STOCK, sealEveryMs = DEFAULT_SEAL_EVERY_MS } = this.options;
     const opened = await telemetry.watching("key", async () => {
-      const key = await openKeyDirectory(directory.keyDirectory(keyId), this.#around.schemes);
+      const key = await openKeyDirectory(directory.keyDirectory(keyId), this.#context.schemes);
       const { expiresMs } = identityOf(key)!;
-      if (this.now() > expiresMs + AFTERLIFE_MS) return;
-      const own = new Cosigner(await openHolder(key), directory.membershipOf(keyId), this.#around);
+      if (this.now() > expiresMs + RETENTION_MS) return;
+      const own = new Cosigner(await openHolder(key), directory.membershipOf(keyId), this.#context);
       const group = new Group(own, (station) => this.#memberOf(station), telemetry);
       const sealer = new Sealer(group, this.#authority, sealEveryMs);
       this.#keys.set(keyId, { group, sealer, stock: new Stock(group, this.#authority, stock) });
@@ -196,20 +197,20 @@ export class StationService {
   }
 
   async #sync(): Promise<void> {
-    const { directory } = this, { notices, schemes } = this.#around;
+    const { directory } = this, { notices, schemes } = this.#context;
     const have = { keys: [...this.#keys.keys(), ...this.#damaged], notices: notices.all.map(noticeId) };
     const news = await this.#authority.call("sync", have);
     for (const notice of news.notices) {
       if (!await notices.add(notice, "a notice from the authority")) continue;
-      saveNotice(inside(directory.path, NOTICES_DIRECTORY), notice);
+      saveNotice(directory.path, notice);
       this.telemetry.log("warn", "notice", { notice: describeNotice(notice) });
     }
-    if (this.#meet(news.peers)) directory.peers = news.peers;
+    if (this.#setPeers(news.peers)) directory.peers = news.peers;
     for (const delivery of news.deliveries) await this.#open(await directory.install(delivery, schemes));
   }
 
   /** Makes these its peers. True if that changed anything. */
-  #meet(cards: readonly Card[]): boolean {
+  #setPeers(cards: readonly Card[]): boolean {
     const wanted = new Map(cards.map((card) => [stationId(card.linkKey), card]));
     wanted.delete(this.#own.id);
     const gone = [...this.#peers].filter(([id, { card }]) => toJson(card) !== toJson(wanted.get(id) ?? null));
@@ -237,7 +238,7 @@ export class StationService {
     for (const [keyId, { group, sealer }] of this.#keys) {
       if (this.#loops.signal.aborted) return;
       await sealer.sealIfDue(this.now());
-      if (this.now() <= group.own.identity.expiresMs + AFTERLIFE_MS) continue;
+      if (this.now() <= group.own.identity.expiresMs + RETENTION_MS) continue;
       this.#keys.delete(keyId);
       group.own[Symbol.dispose]();
     }

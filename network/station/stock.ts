@@ -1,20 +1,17 @@
 /** Keeps a key's slots in stock, so that it signs on while the authority is away. */
-import { SibauthError } from "../../errors.ts";
-import { systemRandom } from "../../plugins/random.ts";
-import { batchStatement, SLOT_LIMIT } from "../slots/batch.ts";
-import { authorityKeys, signedBy } from "../../phone/certificates.ts";
-import { rootOf } from "../slots/nonces.ts";
 import { Allowance } from "../../platform/allowance.ts";
 import type { AuthorityLink } from "../link/authority-link.ts";
+import { MAX_SKIPPED_BATCHES, MIN_BATCH_SLOTS } from "../link/protocol.ts";
+import { catchUp } from "../slots/engine.ts";
+import { sizeOf } from "../slots/runs.ts";
+import type { StoredBatch } from "../slots/store.ts";
 import { FILL_BURST, FILL_RATE } from "./cosigner.ts";
 import type { Group } from "./group.ts";
 import { noQuorum } from "./leading.ts";
-import { MAX_SKIPPED_BATCHES, MIN_BATCH_SLOTS } from "../link/protocol.ts";
-import { sizeOf } from "../slots/runs.ts";
 
 /** A cell that has run dry gets a small batch first, which takes less than a period. */
 const FIRST_SLOTS = MIN_BATCH_SLOTS, BATCH_SLOTS = 512;
-const STEP_TIMEOUT_MS = 3000, RETRY_MS = 500;
+const RETRY_MS = 500;
 /** Between batches that only make up for a peer's empty vault, since a peer can pretend that for ever. */
 const TOP_UP_MS = 2000;
 
@@ -69,59 +66,26 @@ export class Stock {
     if (!member || this.#fetching.has(station) || (this.#compared.get(station) ?? 0) === batches) return;
     this.#fetching.add(station);
     await telemetry.watching("fetching", async () => {
-      const starts = new Set(await member.call("batches", { key: own.id }));
-      for (const first of [...starts.difference(own.batchStarts)].reverse()) {
-        await own.accept(await member.call("batch", { key: own.id, first }));
-        if (!own.batchStarts.has(first)) throw new Error("it gave another batch than it was asked for");
-      }
+      const accept = async (batch: StoredBatch) => void await own.accept(batch);
+      await catchUp({ accept, batchStarts: () => Promise.resolve([...own.batchStarts]) }, this.group.linkTo(station));
       this.#compared.set(station, batches);
     }, { cell, station: member.name });
     this.#fetching.delete(station);
   }
 
-  /** Those of the stations whose step worked, with their results. The rest are blamed. */
-  async #each<T>(stations: number[], step: (station: number) => Promise<T>): Promise<Map<number, T>> {
-    const results = await Promise.allSettled(stations.map(step)), good = new Map<number, T>();
-    for (const [i, result] of results.entries()) {
-      if (result.status === "fulfilled") good.set(stations[i], result.value);
-      else this.group.blame(stations[i], `filling slots: ${result.reason.message}`);
-    }
-    return good;
-  }
-
+  /** False if the range is taken. */
   async #fillRange(first: number, count: number): Promise<boolean> {
-    const { group } = this, { own } = group, key = own.id, { anchor, lineage, scheme, secret } = own.key;
-    if (first + count > SLOT_LIMIT) throw new SibauthError("key", "the key has used up its slots");
-    const length = count * scheme.threshold!.commit(secret, 1, systemRandom)[0].commitment.length;
-    const offers = await this.#each(group.trusted().sort((a, b) => a - b), async (station) => {
-      const offer = await group.member(station)!.call("commit", { key, first, count }, STEP_TIMEOUT_MS);
-      if (offer.length !== length) throw new Error("its commitments have the wrong length");
-      return offer;
-    });
-
-    // Each pass drops a station that does not endorse, until all that are left do.
-    while (offers.size >= group.threshold) {
-      const range = { first, count, roster: [...offers.keys()] }, commitments = [...offers.values()];
-      const batch = { ...range, threshold: group.threshold, root: await rootOf(range, commitments) };
-      const statement = batchStatement("endorsement", own.key, batch);
-      const endorsements = await this.#each(range.roster, async (station) => {
-        const signature = await group.member(station)!.call("endorse", { key, range, commitments }, STEP_TIMEOUT_MS);
-        if (await signedBy(authorityKeys(anchor, lineage)[station - 1], statement, signature)) return signature;
-        throw new Error("it signed another batch");
-      });
-      if (endorsements.size < offers.size) {
-        for (const station of range.roster) if (!endorsements.has(station)) offers.delete(station);
-        continue;
-      }
-      const receipt = await this.authority.call("register", { key, batch, endorsements: [...endorsements.values()] });
-      if (!receipt) return false;
-      await this.#each(range.roster, async (station) => {
-        const request = { key, batch: { receipt, commitments } };
-        group.hear(station, { slots: await group.member(station)!.call("accept", request, STEP_TIMEOUT_MS) });
-      });
-      if (!own.batchStarts.has(first)) await own.accept({ receipt, commitments });
-      return true;
-    }
-    throw noQuorum(group, new Map(group.up().flatMap((n) => offers.has(n) ? [] : [[n, "it did not fill"]])));
+    const { group } = this, { own } = group, failed = new Map<number, string>();
+    const filled = await group.engine.fill(
+      { first, count, roster: group.trusted().sort((a, b) => a - b) },
+      (batch, endorsements) => this.authority.call("register", { key: own.id, batch, endorsements }),
+      (station, { message }) => {
+        failed.set(station, "it did not fill");
+        group.blame(station, `filling slots: ${message}`);
+      },
+    );
+    if (filled === "too-few") throw noQuorum(group, failed);
+    if (filled !== "taken" && !own.batchStarts.has(first)) await own.accept(filled);
+    return filled !== "taken";
   }
 }

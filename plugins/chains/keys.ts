@@ -24,7 +24,11 @@ export class Keys {
       const issuer = await this.signer(parent, parentSecret);
       const { publicKey: publicValue, secret } = await this.#pair(random, given);
       if ([parent.anchor, issuer.publicKey].some((above) => equal(above, publicValue))) {
-        throw new SibauthError("key", "that key is already the root's or the parent's", "give each level its own key");
+        throw new SibauthError(
+          "wrong-key",
+          "that key is already the root's or the parent's",
+          "give each level its own key",
+        );
       }
       const path = [...parent.path, { identity, publicValue }];
       const signature = await issuer.sign(certified(this.scheme, parent.anchor, path));
@@ -39,7 +43,9 @@ export class Keys {
 
   async signer(key: PublicKey, secret: Uint8Array): Promise<Signer> {
     const signer = await this.#match(key, secret);
-    if (!signer) throw new SibauthError("key", "the key is damaged, or the secret is not its own", "issue a new key");
+    if (!signer) {
+      throw new SibauthError("damaged", "the key is damaged, or the secret is not its own", "issue a new key");
+    }
     return signer;
   }
 
@@ -62,7 +68,7 @@ export class Keys {
   async #pair(random: Random, given?: Uint8Array): Promise<{ publicKey: Uint8Array; secret: Uint8Array }> {
     const secret = given ?? await this.primitive.generate(random);
     const signer = await this.#open(secret);
-    if (!signer) throw new SibauthError("key", `that is no secret key for ${this.scheme}`, "make another key");
+    if (!signer) throw new SibauthError("wrong-key", `that is no secret key for ${this.scheme}`, "make another key");
     return { publicKey: signer.publicKey, secret };
   }
 }

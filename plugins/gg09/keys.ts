@@ -49,7 +49,11 @@ export class Gg09Keys {
 
   issue({ parent, parentSecret, identity, random }: IssueRequest): IssuedKey {
     if (parent.path.length > 0 || !this.owns(parent, parentSecret)) {
-      throw new SibauthError("key", `only the root's secret issues ${this.scheme} keys`, "check the root's key files");
+      throw new SibauthError(
+        "wrong-key",
+        `only the root's secret issues ${this.scheme} keys`,
+        "check the root's key files",
+      );
     }
     const root = { suite, scheme: this.scheme, anchor: parent.anchor };
     const { r, secret } = extractKey(root, parentSecret, encodeIdentity(identity), random);

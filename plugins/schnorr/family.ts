@@ -40,7 +40,7 @@ function commitmentsOf({ sharing }: PublicKey, slot: Slot): Slot["commitments"] 
   for (const station of slot.commitments.keys()) {
     if (station <= sharing.stations) continue;
     throw new SibauthError(
-      "key",
+      "wrong-key",
       `slot ${slot.number} names station ${station}, but the key has ${sharing.stations}`,
       "use slots that were made for this key",
     );
@@ -91,6 +91,7 @@ export function slottedScheme(suite: Suite, description: Description): Scheme<Si
       return signed(key, fields, aggregate(suite, opened, commitments, message, shares, opened.verifies));
     },
     threshold: {
+      fields: ({ path }) => amfFields(path),
       commit: (secret, count, random) => commit(suite, asSecret(suite, secret), count, random),
       share(key, { station, secret, nonces, slot, message }) {
         const signer = { station, share: asSecret(suite, secret), nonces };

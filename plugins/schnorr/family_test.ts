@@ -3,11 +3,11 @@ import { ed25519 as noble, ED25519_TORSION_SUBGROUP } from "@noble/curves/ed2551
 import { bytesToNumberLE } from "@noble/curves/utils.js";
 import * as fc from "fast-check";
 import { amfFields, cellOf, DAY_MS, type Identity, type KeyPath } from "../../broadcast/identity.ts";
+import { hasOpenssl, openssl } from "../../dev/testing/openssl.ts";
 import { concat, type Random, transcript } from "../../schemes/bytes.ts";
 import { ed25519 } from "../../schemes/group/ed25519.ts";
 import type { Suite } from "../../schemes/group/suite.ts";
 import { keyTerms } from "../../schemes/hierarchy.ts";
-import { hasOpenssl, openssl } from "../../dev/testing/openssl.ts";
 import type { Claim, Fields, Finding, PublicKey, Receiver, Scheme, Sharing, SignRequest } from "../contract.ts";
 import type { Signature } from "./body.ts";
 import borg from "./borg.ts";

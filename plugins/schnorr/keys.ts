@@ -21,7 +21,7 @@ export function stepsOf(path: KeyPath): Step[] {
 }
 
 export function damagedKey(what: string): SibauthError {
-  return new SibauthError("key", `${what} is damaged`, "issue a new key");
+  return new SibauthError("damaged", `${what} is damaged`, "issue a new key");
 }
 
 /** Passes a secret on, if the arithmetic can take it. */
@@ -73,11 +73,15 @@ export class Keys {
   #issue({ parent, parentSecret, identity, sharing, random }: IssueRequest): IssuedKey {
     const { suite, scheme } = this;
     if (sharing.stations !== 1 && !(this.splits && identity.role === "cell")) {
-      throw new SibauthError("usage", `${scheme} cannot split this key`, "only a borg cell key has several stations");
+      throw new SibauthError(
+        "not-applicable",
+        `${scheme} cannot split this key`,
+        "only a borg cell key has several stations",
+      );
     }
     if (parent.sharing.stations !== 1 || !this.#check(parent, parentSecret, 1)) {
       throw new SibauthError(
-        "key",
+        "wrong-key",
         "the parent's secret does not match its public key",
         "check the parent's key files",
       );

@@ -1,5 +1,4 @@
-import { amfOf, type KeyPath, sameCells } from "../../broadcast/identity.ts";
-import type { AmfIdentity, CellIdentity } from "../../broadcast/identity.ts";
+import { type AmfIdentity, amfOf, type CellIdentity, type KeyPath, sameCells } from "../../broadcast/identity.ts";
 import { Recent } from "../../broadcast/recent.ts";
 import { equal } from "../../schemes/bytes.ts";
 import type { Point, Suite, Verifier } from "../../schemes/group/suite.ts";

@@ -68,7 +68,7 @@ export function certificateOf(key: PublicKey, epoch: number): Uint8Array {
   if (epoch < first) {
     const { length, intervalMs } = scheduleOf(key);
     const cause = `the key has no chain before ${formatTime(first * length * intervalMs)}`;
-    throw new SibauthError("key", cause, "check the clock, or --at");
+    throw new SibauthError("out-of-time", cause, "check the clock, or --at");
   }
   if (at + ENTRY_BYTES > credential.length) throw damagedKey("the key's list of epochs");
   const entry = credential.subarray(at, at + ENTRY_BYTES);
@@ -89,13 +89,13 @@ export const keygen: Keygen = {
     const epochs = chainOf(schedule, intervalAt(schedule, identity.expiresMs - 1)) - first + 1;
     if (epochs > MAX_EPOCHS || epochs * length > MAX_INTERVALS) {
       throw new SibauthError(
-        "usage",
+        "out-of-range",
         `the key would need ${epochs} epochs of ${length} keys; the limits are ${MAX_EPOCHS} epochs and ${MAX_INTERVALS} keys`,
         "shorten --lifetime, or raise interval-ms or chain-length",
       );
     }
     if (parent.path.length > 0 || !await isRootSecret(parent.anchor, parentSecret)) {
-      throw new SibauthError("key", "only the root's secret issues emulsion keys", "check the root's key files");
+      throw new SibauthError("wrong-key", "only the root's secret issues emulsion keys", "check the root's key files");
     }
     const mayo = await loadMayo(), secret = random(CELL_SECRET_BYTES), keyId = keyIdOf(secret);
     const sender = new SenderKeys(secret, schedule);

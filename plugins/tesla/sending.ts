@@ -39,7 +39,7 @@ export function scheduleFrom(options: Readonly<Record<string, number>>): Schedul
   const schedule = { intervalMs: options["interval-ms"], delay: options.delay, length: options["chain-length"] };
   if (isSchedule(schedule)) return schedule;
   throw new SibauthError(
-    "usage",
+    "out-of-range",
     "the options give no TESLA schedule",
     `interval-ms is a multiple of 10 up to 2550, delay is 1 to 255, and chain-length is above delay, up to ${MAX_LENGTH}`,
   );
@@ -70,7 +70,7 @@ export function tagFor(sender: SenderKeys, request: SignRequest, link: Uint8Arra
   const lead = interval - intervalAt(schedule, request.timeMs);
   if (lead >= 2 ** FIELDS.lead || lead + schedule.delay > schedule.length) {
     throw new SibauthError(
-      "usage",
+      "out-of-range",
       `the message's fragments span ${lead} TESLA intervals, which is too many for this key`,
       "shorten --period, or issue a key with a larger interval-ms or chain-length",
     );

@@ -97,7 +97,7 @@ const scheme: Scheme<Signature> = {
     issue(request) {
       const schedule = scheduleFrom(request.options), periodMs = request.options["bootstrap-ms"];
       if (!(periodMs > 0 && periodMs <= MAX_BOOTSTRAP_MS && periodMs % FRAME_MS === 0)) {
-        throw new SibauthError("usage", `bootstrap-ms must be a multiple of 10 from 10 to ${MAX_BOOTSTRAP_MS}`);
+        throw new SibauthError("out-of-range", `bootstrap-ms must be a multiple of 10 from 10 to ${MAX_BOOTSTRAP_MS}`);
       }
       const credential = concat([encodeSchedule(schedule), bigEndian(periodMs / FRAME_MS, 2)]);
       return { ...gg09.issue(request), credential };

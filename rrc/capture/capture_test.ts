@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { join } from "node:path";
 import * as fc from "fast-check";
 import { hasTshark } from "../../dev/testing/tshark.ts";
 import { exampleSi, exampleSib1 } from "../example.ts";

@@ -22,7 +22,7 @@ export function pcapRecord(
 ): Uint8Array {
   const seconds = Math.floor(timeMs / 1000);
   if (!(seconds >= 0 && seconds < 2 ** 32)) {
-    throw new SibauthError("usage", "a pcap holds only times from 1970 to 2106", "use --format timed");
+    throw new SibauthError("out-of-range", "a pcap holds only times from 1970 to 2106", "use --format timed");
   }
   const tags = exportedTags(radio), length = tags.length + bytes.length;
   return Uint8Array.from([...words(seconds, timeMs % 1000 * 1000, length, length), ...tags, ...bytes]);

@@ -1,10 +1,9 @@
 /** Tells text, raw bytes and captures apart, and from files that are none of them, by how the input starts. */
 
 import { SibauthError } from "../../errors.ts";
+import { encodingOf, type TextEncoding } from "../../text.ts";
 import { isCapture } from "../capture/frames.ts";
 import type { InputFormat } from "./items.ts";
-
-export type TextEncoding = "utf-8" | "utf-16le" | "utf-16be";
 
 const SAMPLE_BYTES = 1024;
 const EARLY_BYTES = 32;
@@ -34,8 +33,8 @@ export function sniff(
     return new SibauthError("unsupported", "this is not a pcap or pcapng capture", "leave out --input-format");
   }
   if (UTF_32.test(start)) return new SibauthError("unsupported", "this is UTF-32 text", "save it as UTF-8");
-  if (/^(fffe|([0-7].00){8})/.test(start) && !start.startsWith("00")) return "utf-16le";
-  if (/^(feff|(00[0-7].){8})/.test(start) && !start.startsWith("0000")) return "utf-16be";
+  const encoding = encodingOf(head);
+  if (encoding !== "utf-8") return encoding;
   if (format !== undefined || startsWithLine || !early.some(isControl)) return "utf-8";
   // Control characters may also be one bad line before good ones.
   if (/[0-9a-fx ,:]{32}|[a-z0-9+/]{64}/i.test(String.fromCharCode(...sample))) return "utf-8";

@@ -10,10 +10,10 @@ import {
 } from "./access.ts";
 import { servingCellConfigCommonSib } from "./carrier.ts";
 import { flag } from "./common.ts";
-import { sib6, sib7, sib8, sib9 } from "./warnings.ts";
 import { sib2, sib3, sib4, sib5 } from "./reselection.ts";
 import { siSchedulingInfo } from "./scheduling.ts";
 import { sib1V1610 } from "./tail.ts";
+import { sib6, sib7, sib8, sib9 } from "./warnings.ts";
 
 export const sib1 = sequence({
   cellSelectionInfo: optional(cellSelectionInfo),

@@ -3,11 +3,10 @@
  *
  * @module
  */
-import { SibauthError } from "../../errors.ts";
+import { BadShareError, SibauthError } from "../../errors.ts";
 import { concat, equal } from "../bytes.ts";
 import type { Suite, Verifier } from "../group/suite.ts";
 import { type Commitments, commitmentTerms, keptSession, type Session, startSession } from "./binding.ts";
-import { BadShareError } from "./errors.ts";
 import { type GroupKey, lagrange, publicShare } from "./keys.ts";
 
 /** Returns `R || z`, and only if it verifies. A caller that signs often passes the key's verifier, to make it once. */
@@ -53,5 +52,5 @@ function checkShare(
 }
 
 function damagedKey(): SibauthError {
-  return new SibauthError("key", "the commitments to the key's shares are damaged", "issue the cell a new key");
+  return new SibauthError("damaged", "the commitments to the key's shares are damaged", "issue the cell a new key");
 }

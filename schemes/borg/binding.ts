@@ -3,10 +3,9 @@
  *
  * @module
  */
-import { SibauthError } from "../../errors.ts";
+import { BadShareError, SibauthError } from "../../errors.ts";
 import { equal } from "../bytes.ts";
 import type { Point, Scalar, Suite, Term } from "../group/suite.ts";
-import { BadShareError } from "./errors.ts";
 import { hashBindingFactor, hashCommitments, hashMessage } from "./hashes.ts";
 import { type GroupKey, isStation, MAX_STATIONS } from "./keys.ts";
 import { splitCommitment } from "./round1.ts";
@@ -72,7 +71,7 @@ export function startSession(
 ): Session {
   const signers = [...commitments.keys()], threshold = key.coefficients.length + 1;
   if (!signers.every(isStation)) {
-    throw new SibauthError("usage", `${signers} is no list of stations`, `number them from 1 to ${MAX_STATIONS}`);
+    throw new SibauthError("bad-value", `${signers} is no list of stations`, `number them from 1 to ${MAX_STATIONS}`);
   }
   if (signers.length < threshold) {
     throw new SibauthError(

@@ -30,7 +30,7 @@ export function deal(suite: Suite, secret: Scalar, threshold: number, stations: 
     ![threshold, stations].every(Number.isInteger) || threshold < 1 || threshold > stations || stations > MAX_STATIONS
   ) {
     throw new SibauthError(
-      "usage",
+      "out-of-range",
       `a key cannot be split ${threshold} of ${stations}`,
       `choose at most ${MAX_STATIONS} stations, and a threshold from 1 to their number`,
     );

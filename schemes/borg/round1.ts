@@ -46,7 +46,7 @@ export function openNonces(
   const own = nonces.subarray(2 * length, -length);
   if (!listed || !equal(listed, own) || !isSecret(suite, hiding) || !isSecret(suite, binding)) {
     throw new SibauthError(
-      "key",
+      "wrong-key",
       "the slot does not list the commitment to this station's nonces",
       "sign in another slot; if that fails too, preprocess a new batch",
     );

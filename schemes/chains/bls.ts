@@ -63,7 +63,7 @@ export const bls: Primitive = {
     add: (signatures) =>
       signatures.map((bytes) => {
         const point = decode(G1.Point, bytes);
-        if (!point) throw new SibauthError("key", "the key's BLS certificate is damaged", "issue a new key");
+        if (!point) throw new SibauthError("damaged", "the key's BLS certificate is damaged", "issue a new key");
         return point;
       }).reduce((a, b) => a.add(b)).toBytes(),
     verifier,

@@ -27,9 +27,3 @@ export interface Quorum {
 export const QUORUM_NAMES = ["ringtail", "ml-dsa"] as const;
 
 export type QuorumName = typeof QUORUM_NAMES[number];
-
-export async function loadQuorum(name: QuorumName): Promise<Quorum> {
-  return name === "ringtail"
-    ? (await import("../ringtail/ringtail.ts")).ringtail
-    : (await import("./mldsa.ts")).mlDsaQuorum;
-}

@@ -2,7 +2,8 @@ import assert from "node:assert/strict";
 import { createHash } from "node:crypto";
 import * as fc from "fast-check";
 import { concat } from "../bytes.ts";
-import { loadQuorum, QUORUM_NAMES } from "./quorum.ts";
+import { loadQuorum } from "./load.ts";
+import { QUORUM_NAMES } from "./quorum.ts";
 
 const MESSAGE = new TextEncoder().encode("checkpoint 7");
 

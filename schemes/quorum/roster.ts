@@ -20,7 +20,7 @@ export function isRoster({ threshold, stations }: Roster): boolean {
 export function checkRoster(roster: Roster): void {
   if (isRoster(roster)) return;
   throw new SibauthError(
-    "usage",
+    "out-of-range",
     `there is no quorum of ${roster.threshold} of ${roster.stations} stations`,
     `choose t of n with 1 <= t <= n <= ${MAX_STATIONS}`,
   );
@@ -32,13 +32,17 @@ export function signerSet({ threshold, stations }: Roster, signers: Iterable<num
   if (
     set.some((station, i) => !Number.isInteger(station) || station < 1 || station > stations || station === set[i - 1])
   ) {
-    throw new SibauthError("usage", `the signers are not distinct stations from 1 to ${stations}`, "name each once");
+    throw new SibauthError(
+      "bad-value",
+      `the signers are not distinct stations from 1 to ${stations}`,
+      "name each once",
+    );
   }
   if (set.length < threshold) {
     throw new SibauthError("no-quorum", `it takes ${threshold} stations to sign, not ${set.length}`, "add a station");
   }
   if (own !== undefined && !set.includes(own)) {
-    throw new SibauthError("usage", `station ${own} is not among the signers`, "ask only the signers");
+    throw new SibauthError("bad-value", `station ${own} is not among the signers`, "ask only the signers");
   }
   return Uint8Array.from(set);
 }
@@ -57,12 +61,12 @@ export function badMessage(station: number, round: "first" | "second"): SibauthE
 
 export function badKey(part: "public key" | "secret"): SibauthError {
   return new SibauthError(
-    "key",
+    "damaged",
     `the quorum's ${part} is damaged, or not for this use`,
     "restore it, or issue a new key",
   );
 }
 
 export function badState(): SibauthError {
-  return new SibauthError("usage", "the signing state is spent, damaged or another signer's", RESTART);
+  return new SibauthError("bad-value", "the signing state is spent, damaged or another signer's", RESTART);
 }

@@ -60,12 +60,12 @@ function keyIdentifier(key: RawPublicKey): Uint8Array {
 function generalName(name: AltName): der.Value {
   if ("ip" in name) {
     if (name.ip.length === 4 || name.ip.length === 16) return der.implicit(7, name.ip);
-    throw new SibauthError("usage", "an IP address has 4 or 16 bytes");
+    throw new SibauthError("bad-value", "an IP address has 4 or 16 bytes");
   }
   const [tag, text] = "dns" in name ? [2, name.dns] : [6, name.uri];
   if (/^[!-~]+$/.test(text)) return der.implicit(tag, new TextEncoder().encode(text));
   throw new SibauthError(
-    "usage",
+    "bad-value",
     `${JSON.stringify(text)} cannot be a name in a certificate`,
     "use ASCII, with no spaces",
   );

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
-import { SibauthError } from "../../errors.ts";
 import { hasOpenssl35, openssl } from "../../dev/testing/openssl.ts";
+import { SibauthError } from "../../errors.ts";
 import { ecdsa } from "../chains/ecdsa.ts";
 import { eddsa } from "../chains/eddsa.ts";
 import { mlDsa, slhDsa } from "../chains/webcrypto.ts";

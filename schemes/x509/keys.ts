@@ -59,17 +59,19 @@ export function encodePkcs8(key: RawSecret): Uint8Array {
 export function decodePkcs8(bytes: Uint8Array): RawSecret {
   const [, kind, privateKey] = der.itemsOf(der.decode(bytes));
   const [key, curve] = der.itemsOf(kind).map(der.oidOf), content = der.octetsOf(privateKey);
-  if (!key || !content) throw new SibauthError("key", "the private key is not PKCS #8", "check that the file is whole");
+  if (!key || !content) {
+    throw new SibauthError("wrong-key", "the private key is not PKCS #8", "check that the file is whole");
+  }
   const names = Object.keys(ALGORITHMS) as AlgorithmName[];
   const algorithm = names.find((name) => ALGORITHMS[name].key === key && ALGORITHMS[name].curve === curve);
   if (!algorithm) {
     const cause = `the private key is of another algorithm (${(curve ?? key).slice(0, 40)})`;
-    throw new SibauthError("key", cause, `use one of ${names.join(", ")}`);
+    throw new SibauthError("wrong-key", cause, `use one of ${names.join(", ")}`);
   }
   const secret = unwrap(algorithm, content);
   if (secret?.length !== ALGORITHMS[algorithm].secretBytes) {
     const lack = algorithm.startsWith("ML-DSA") ? "holds no seed" : "is damaged";
-    throw new SibauthError("key", `the ${algorithm} private key ${lack}`, "make another with `openssl genpkey`");
+    throw new SibauthError("wrong-key", `the ${algorithm} private key ${lack}`, "make another with `openssl genpkey`");
   }
   return { algorithm, secret };
 }

@@ -40,19 +40,23 @@ function parseAuthority(text: string): { host: string; port?: number } | null {
 
 function keyOf(authority: string): string {
   const parts = parseAuthority(authority);
-  if (!parts) throw new SibauthError("usage", `${JSON.stringify(authority)} is not a host, or a host and port`, HINT);
+  if (!parts) {
+    throw new SibauthError("bad-value", `${JSON.stringify(authority)} is not a host, or a host and port`, HINT);
+  }
   return parts.port ? `${parts.host}:${parts.port}` : parts.host;
 }
 
 /** Reads a `--route`: AUTHORITY=HOST:PORT[,NAME]. */
 export function parseRoute(text: string): Route {
   const [, named, where, given] = /^([^=,]+)=([^=,]+:\d+)(?:,([^=,]*))?$/.exec(text) ?? [];
-  if (!named) throw new SibauthError("usage", `${JSON.stringify(text)} is not AUTHORITY=HOST:PORT[,NAME]`, HINT);
+  if (!named) throw new SibauthError("bad-value", `${JSON.stringify(text)} is not AUTHORITY=HOST:PORT[,NAME]`, HINT);
   const authority = keyOf(named), address = parseAddress(where);
   const name = given ?? parseAuthority(authority)!.host.replace(/[[\]]/g, "");
-  if (address.port === 0) throw new SibauthError("usage", `${JSON.stringify(where)} has no port to connect to`, HINT);
+  if (address.port === 0) {
+    throw new SibauthError("bad-value", `${JSON.stringify(where)} has no port to connect to`, HINT);
+  }
   if (!isIP(name) && !DNS_NAME.test(name)) {
-    throw new SibauthError("usage", `${JSON.stringify(name)} is not a name that a certificate can have`, HINT);
+    throw new SibauthError("bad-value", `${JSON.stringify(name)} is not a name that a certificate can have`, HINT);
   }
   return { authority, address, name };
 }
@@ -79,7 +83,7 @@ export class Routes<Link> {
   constructor(routes: readonly Route[], fallback: Peer | undefined, linkTo: (peer: Peer) => Link) {
     for (const { authority, address, name } of routes) {
       const key = keyOf(authority);
-      if (this.#links.has(key)) throw new SibauthError("usage", `there are two routes for ${key}`, "keep one of them");
+      if (this.#links.has(key)) throw new SibauthError("taken", `there are two routes for ${key}`, "keep one of them");
       this.#links.set(key, linkTo({ address, name }));
     }
     if (fallback) this.#links.set("*", linkTo(fallback));

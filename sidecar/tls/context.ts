@@ -1,6 +1,7 @@
 /** One side's certificates and policy: TLS 1.3, mutual, and post-quantum unless the baseline is asked for by name. */
+import { join } from "node:path";
 import { SibauthError } from "../../errors.ts";
-import { exists, inside } from "../../platform/files.ts";
+import { exists } from "../../platform/files.ts";
 import { warnIfExposed } from "../../platform/secrets.ts";
 import { cString, keyTypeOf, openSsl, takeError } from "./library.ts";
 
@@ -76,7 +77,7 @@ export class TlsContext {
     try {
       this.#setPolicy();
       this.#load(pki);
-      warnIfExposed(inside(pki, PKI_FILES.key));
+      warnIfExposed(join(pki, PKI_FILES.key));
       if (alpn?.length) ssl.SSL_CTX_set_alpn_select_cb(this.pointer, alpnSelector(alpn), null);
       const certificate = ssl.SSL_CTX_get0_certificate(this.pointer),
         [days, seconds] = [0, 0].map(() => new Int32Array(1));
@@ -85,7 +86,7 @@ export class TlsContext {
       this.keyType = keyTypeOf(certificate);
       if (isPostQuantum(this.keyType) === classical) {
         throw new SibauthError(
-          "key",
+          "wrong-key",
           `the certificate in ${pki} has an ${this.keyType} key, which is ${classical ? "" : "not "}post-quantum`,
           classical ? "leave out --classical" : "make an ML-DSA one with `sibauth sidecar ca`, or pass --classical",
         );
@@ -138,11 +139,15 @@ export class TlsContext {
       ],
     ];
     for (const [name, load] of steps) {
-      const path = inside(pki, name);
+      const path = join(pki, name);
       ssl.ERR_clear_error();
       if (exists(path) && load(cString(path)) === 1) continue;
       const cause = exists(path) ? takeError() : "there is no such file";
-      throw new SibauthError("key", `cannot use ${path}: ${cause}`, "`sibauth sidecar ca` writes all three files");
+      throw new SibauthError(
+        "wrong-key",
+        `cannot use ${path}: ${cause}`,
+        "`sibauth sidecar ca` writes all three files",
+      );
     }
   }
 }

@@ -1,4 +1,4 @@
-import { inside } from "../../platform/files.ts";
+import { join } from "node:path";
 import { type ContextOptions, PKI_FILES, TlsContext } from "./context.ts";
 
 /** The current certificates. New connections get those that were last loaded whole; old ones keep theirs. */
@@ -33,7 +33,7 @@ export class Credentials {
   #stampOfFiles(): string {
     return Object.values(PKI_FILES).map((name) => {
       try {
-        const { ino, size, mtime } = Deno.statSync(inside(this.options.pki, name));
+        const { ino, size, mtime } = Deno.statSync(join(this.options.pki, name));
         return [ino, size, mtime?.getTime()];
       } catch {
         return "missing";

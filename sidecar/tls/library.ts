@@ -1,6 +1,7 @@
 /** Finds OpenSSL 3.5 or later, the first with ML-KEM and ML-DSA, and loads what the sidecar calls. */
+import { dirname, join } from "node:path";
 import { SibauthError } from "../../errors.ts";
-import { directoryOf, exists, inside } from "../../platform/files.ts";
+import { exists } from "../../platform/files.ts";
 
 const SYMBOLS = {
   OpenSSL_version: { parameters: ["i32"], result: "pointer" },
@@ -63,17 +64,17 @@ const NAMES = Deno.build.os === "darwin" ? ["libssl.4.dylib", "libssl.3.dylib"] 
 /** 0xMNN00PP0. */
 const OLDEST_VERSION = 0x30500000;
 
-const inDirectory = (directory: string) => NAMES.map((name) => inside(directory, name)).filter(exists);
+const inDirectory = (directory: string) => NAMES.map((name) => join(directory, name)).filter(exists);
 
 function candidates(): string[] {
   const named = Deno.env.get(SETTING);
   if (named) return exists(named) && Deno.statSync(named).isDirectory ? inDirectory(named) : [named];
   // A relative entry would load code from the working directory.
   const program = (Deno.env.get("PATH") ?? "").split(":").filter((directory) => directory.startsWith("/"))
-    .map((directory) => inside(directory, "openssl")).find(exists);
-  const homes = program ? new Set([program, Deno.realPathSync(program)].map(directoryOf)) : [];
+    .map((directory) => join(directory, "openssl")).find(exists);
+  const homes = program ? new Set([program, Deno.realPathSync(program)].map(dirname)) : [];
   return [
-    ...[...homes].flatMap((home) => ["../lib", "../lib64"].flatMap((lib) => inDirectory(inside(home, lib)))),
+    ...[...homes].flatMap((home) => ["../lib", "../lib64"].flatMap((lib) => inDirectory(join(home, lib)))),
     ...NAMES,
   ];
 }

@@ -1,8 +1,8 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { runExport, runSeal } from "./keeping.ts";
-import { runCheck, runList, runProof, runVerify } from "./reading.ts";
 import type { Context } from "../../context.ts";
 import * as flag from "../../flags.ts";
+import { runExport, runSeal } from "./keeping.ts";
+import { runCheck, runList, runProof, runVerify } from "./reading.ts";
 
 function cellIdentity(text: string): number {
   if (/^(0x)?[\da-f]{1,9}$/i.test(text)) return parseInt(text, 16);

@@ -1,5 +1,6 @@
 /** The audit commands that need the keys: seal and export. */
 import { pathId } from "../../../broadcast/identity.ts";
+import { formatDocument } from "../../../documents.ts";
 import { SibauthError } from "../../../errors.ts";
 import { exportArchive } from "../../../network/audit/archive.ts";
 import { CHECKPOINT, termsOf } from "../../../network/audit/checkpoint.ts";
@@ -7,11 +8,9 @@ import { ParentCountersigner } from "../../../network/audit/countersigner.ts";
 import { nameStations } from "../../../network/audit/lookup.ts";
 import { StationParticipant } from "../../../network/audit/participant.ts";
 import { seal } from "../../../network/audit/seal.ts";
-import { Cell } from "../../../network/lab/cell.ts";
-import { formatDocument } from "../../../documents.ts";
-import { inside } from "../../../platform/files.ts";
-import { readKeyRecord, roleOf } from "../../../network/keys/directory.ts";
 import { Parent } from "../../../network/issuer/parent.ts";
+import { parentDirectory, readKeyRecord, roleOf } from "../../../network/keys/directory.ts";
+import { Cell } from "../../../network/lab/cell.ts";
 import type { Context } from "../../context.ts";
 import type * as flag from "../../flags.ts";
 import { Output, report } from "../../output.ts";
@@ -24,7 +23,9 @@ interface KeyFlags extends flag.CommonFlags {
 }
 
 export async function runSeal(flags: KeyFlags, { schemes }: Context): Promise<void> {
-  if (flags.output === "-") throw new SibauthError("usage", "the checkpoint needs a file of its own", "name one in -o");
+  if (flags.output === "-") {
+    throw new SibauthError("bad-value", "the checkpoint needs a file of its own", "name one in -o");
+  }
   using copy = flags.output === undefined ? undefined : new Output(flags.output);
   using cell = await Cell.open(flags.key, { schemes, evenIfHalted: true });
   termsOf(cell.key);
@@ -47,10 +48,12 @@ export async function runSeal(flags: KeyFlags, { schemes }: Context): Promise<vo
 /** Whoever keeps the logs of the key, or of its children. */
 function openParent(flags: KeyFlags, schemes: Context["schemes"]): Promise<Parent> {
   const key = readKeyRecord(flags.key);
-  const directory = roleOf(key) === "cell" ? flags.parent ?? inside(flags.key, key.parent ?? "../amf") : flags.key;
+  const directory = roleOf(key) === "cell"
+    ? flags.parent ?? parentDirectory({ ...key, directory: flags.key })
+    : flags.key;
   return Parent.open(directory, schemes, flags.store).catch((error) => {
     if (!(error instanceof SibauthError) || error.code !== "key" || directory === flags.key) throw error;
-    throw new SibauthError("key", error.message, "the cell's AMF keeps the log; name its directory in --parent");
+    throw new SibauthError("no-key", error.message, "the cell's AMF keeps the log; name its directory in --parent");
   });
 }
 

@@ -3,17 +3,18 @@ import { cellOf, pathId } from "../../../broadcast/identity.ts";
 import type { Radio } from "../../../broadcast/radio.ts";
 import type { TrustAnchor } from "../../../broadcast/trust.ts";
 import { STANDING, type Verdict } from "../../../broadcast/verdict.ts";
+import { formatDocument } from "../../../documents.ts";
 import { SibauthError } from "../../../errors.ts";
-import { readTrustAnchor } from "../../../phone/anchor.ts";
 import { ARCHIVE_FORMAT, readArchive, verifyArchive } from "../../../network/audit/archive.ts";
 import { CHECKPOINT, type KnownCheckpoint } from "../../../network/audit/checkpoint.ts";
 import { checkConsistency, CONSISTENCY_PROOF, proveConsistency } from "../../../network/audit/consistency.ts";
 import { LogFault } from "../../../network/audit/fault.ts";
 import { lookUp, type Sought } from "../../../network/audit/lookup.ts";
 import { checkInclusion, INCLUSION_PROOF, proveInclusion } from "../../../network/audit/proof.ts";
+import { readTrustAnchor } from "../../../network/keys/trust.ts";
 import type { Lineage } from "../../../phone/certificates.ts";
-import { formatDocument, formatOfFile, readDocument } from "../../../documents.ts";
 import { Verifier } from "../../../phone/verifier.ts";
+import { formatOfFile, readDocument } from "../../../platform/documents.ts";
 import { formatTime } from "../../../rrc/time.ts";
 import { conclude, type Context, EXIT } from "../../context.ts";
 import * as flag from "../../flags.ts";
@@ -50,7 +51,7 @@ async function readKnown(path: string, anchors: readonly TrustAnchor[]): Promise
   if (format !== ARCHIVE_FORMAT) return [readDocument(CHECKPOINT, path)];
   return await verifyArchive(path, anchors).catch((error) => {
     throw error instanceof LogFault
-      ? new SibauthError("key", `${path} is of no use: ${error.reason}`, error.hint)
+      ? new SibauthError("uncertified", `${path} is of no use: ${error.detail}`, error.hint)
       : error;
   });
 }
@@ -70,7 +71,7 @@ async function reading(
   } catch (error) {
     if (!(error instanceof LogFault)) throw error;
     output.flush();
-    const { fault: verdict, reason } = error;
+    const { fault: verdict, detail: reason } = error;
     new Output().line(flags.json ? JSON.stringify({ verdict, reason }) : `${verdict}: ${reason}`).flush();
     conclude(context, EXIT.refused);
   }
@@ -80,7 +81,7 @@ export function runVerify(file: string, flags: ArchiveFlags, context: Context): 
   return reading(flags, context, async ({ anchors, known, output }) => {
     const format = formatOfFile(file);
     if (flags.known && format?.endsWith("-proof")) {
-      throw new SibauthError("usage", "--known needs a whole archive", "leave it out for a proof");
+      throw new SibauthError("not-applicable", "--known needs a whole archive", "leave it out for a proof");
     }
     if (format === INCLUSION_PROOF.name) {
       const proof = readDocument(INCLUSION_PROOF, file);
@@ -190,7 +191,7 @@ export function runProof(
 ): Promise<void> {
   return reading(flags, context, async ({ anchors, known, output }) => {
     if ((flags.index === undefined) === (flags.since === undefined)) {
-      throw new SibauthError("usage", "proof needs --index or --since", "name one of the two");
+      throw new SibauthError("missing-argument", "proof needs --index or --since", "name one of the two");
     }
     const older = flags.since === undefined ? undefined : readDocument(CHECKPOINT, flags.since);
     const selection = older ? { log: pathId(older.lineage.path) } : flags;
@@ -198,7 +199,7 @@ export function runProof(
       .filter(({ lineage }) => selects(selection, lineage));
     if (logs.length !== 1) {
       const hint = "choose one with --cell or --log; `sibauth audit verify` names them";
-      throw new SibauthError("usage", `${archive} holds ${logs.length} such logs`, hint);
+      throw new SibauthError("missing-argument", `${archive} holds ${logs.length} such logs`, hint);
     }
     output.text(
       older

@@ -1,11 +1,11 @@
 import type { Command } from "commander";
-import { exampleSib1 } from "../../../rrc/example.ts";
 import { Lab } from "../../../network/lab/processes.ts";
-import { tell } from "./story.ts";
+import { exampleSib1 } from "../../../rrc/example.ts";
 import { examples, jsonOption } from "../../flags.ts";
 import { Output, printable, report } from "../../output.ts";
 import { ownCommand } from "../../own-command.ts";
 import { stopSignal } from "../../service.ts";
+import { tell } from "./story.ts";
 
 export function define(command: Command): void {
   examples(command, "sibauth demo", "sibauth demo --json")

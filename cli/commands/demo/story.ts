@@ -2,19 +2,19 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { SIB1_PERIOD_MS } from "../../../broadcast/freshness.ts";
 import { cellNames, parseSib1 } from "../../../broadcast/trust.ts";
-import { SibauthError } from "../../../errors.ts";
 import { formatDocument } from "../../../documents.ts";
-import { forgeFromShares } from "../../../network/lab/drill.ts";
+import { SibauthError } from "../../../errors.ts";
+import { broadcast } from "../../../network/feed/client.ts";
+import { feedLines } from "../../../network/feed/lines.ts";
+import { LEAD_MS } from "../../../network/feed/server.ts";
 import { PROOF } from "../../../network/forgery/proof.ts";
 import { proveForgery } from "../../../network/forgery/prove.ts";
-import { broadcast } from "../../../network/feed/client.ts";
-import { LEAD_MS } from "../../../network/feed/server.ts";
-import { feedLines } from "../../../network/feed/lines.ts";
+import { forgeFromShares } from "../../../network/lab/drill.ts";
+import { type Lab, STATIONS } from "../../../network/lab/processes.ts";
 import { ephemeralNetwork } from "../../../plugins/ephemeral.ts";
 import { SchemeRegistry } from "../../../plugins/registry.ts";
 import { sign } from "../../../plugins/signer.ts";
 import { formatTime } from "../../../rrc/time.ts";
-import { type Lab, STATIONS } from "../../../network/lab/processes.ts";
 
 export interface Audience {
   narrate(text: string): void;

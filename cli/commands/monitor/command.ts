@@ -1,17 +1,17 @@
 import { type Command, Option } from "commander";
 import { SibauthError } from "../../../errors.ts";
-import { readTrust } from "../../../phone/anchor.ts";
-import { Evidence } from "./evidence.ts";
-import { Monitor, type MonitorEvent, POLICIES, type Policy, standingOf } from "../../../phone/monitor.ts";
 import { NoticeWatch } from "../../../network/keys/notice-watch.ts";
-import { Notices } from "../../../phone/notices.ts";
+import { Notices } from "../../../network/keys/notices.ts";
+import { readTrust } from "../../../network/keys/trust.ts";
+import { Monitor, type MonitorEvent, POLICIES, type Policy, standingOf } from "../../../phone/monitor.ts";
 import { conclude, type Context, EXIT } from "../../context.ts";
 import * as flag from "../../flags.ts";
 import { readInput } from "../../input.ts";
-import { cellTable, LiveTable } from "./table.ts";
 import { Output, report } from "../../output.ts";
 import { type Heard, verdictJson } from "../../verdicts.ts";
 import { type ListeningFlags, verifyBatch, withListening } from "../../verification.ts";
+import { Evidence } from "./evidence.ts";
+import { cellTable, LiveTable } from "./table.ts";
 
 interface Flags extends ListeningFlags {
   trust?: string[];
@@ -55,7 +55,11 @@ async function run(file: string | undefined, flags: Flags, context: Context): Pr
   const listening = { at: flags.at, clockOffset: flags.clockOffset, radio: flag.radioOf(flags) };
   const anchors = await readTrust(flags.trust ?? []);
   if (flags.notices && anchors.length === 0) {
-    throw new SibauthError("usage", "notices cannot be checked without a trust anchor", "add --trust keys/root.pub");
+    throw new SibauthError(
+      "missing-argument",
+      "notices cannot be checked without a trust anchor",
+      "add --trust keys/root.pub",
+    );
   }
   for (const { scheme } of anchors) await context.schemes.load(scheme);
   using output = new Output(flags.output);

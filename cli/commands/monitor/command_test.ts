@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { createInterface } from "node:readline";
 import { Readable } from "node:stream";
-import { exampleSib1 } from "../../../rrc/example.ts";
 import { Shell } from "../../../dev/testing/shell.ts";
+import { exampleSib1 } from "../../../rrc/example.ts";
 
 const MONITOR = "sibauth monitor --trust keys/root.pub";
 const FOREIGN = exampleSib1({ cells: [{ plmn: "999-70", nci: 7, tac: 1 }] }).toHex();

@@ -1,13 +1,15 @@
 /** Rejected messages, kept as files that `verify` and `forgery prove` take as input. */
+import { join } from "node:path";
 import { sha256 } from "@noble/hashes/sha2.js";
 import { Recent } from "../../../broadcast/recent.ts";
 import type { Verdict } from "../../../broadcast/verdict.ts";
 import { SibauthError } from "../../../errors.ts";
+import { MAX_CELLS, sightingId } from "../../../phone/cells.ts";
+import type { EvidenceSink } from "../../../phone/monitor.ts";
 import type { ReassembledVerdict } from "../../../phone/verifier.ts";
+import { AtomicFile, attempt, makeDirectory } from "../../../platform/files.ts";
 import { formatNci, MAX_MESSAGE_BYTES, parseMessage, withExtension, withoutExtension } from "../../../rrc/message.ts";
 import { formatTime } from "../../../rrc/time.ts";
-import { AtomicFile, attempt, inside, makeDirectory } from "../../../platform/files.ts";
-import { cellId, MAX_CELLS } from "../../../phone/cells.ts";
 
 const SUFFIX = ".evidence";
 
@@ -40,7 +42,7 @@ function formatEvidence(verdict: Verdict, sib1?: Uint8Array): string {
   ].join("\n");
 }
 
-export class Evidence {
+export class Evidence implements EvidenceSink {
   readonly #savedMs = new Recent<string, number>(MAX_CELLS);
   #files: number;
   #burst = { second: NaN, files: 0 };
@@ -57,7 +59,8 @@ export class Evidence {
   save(verdict: Verdict, heardMs: number, sib1?: Uint8Array): string | undefined {
     const { cells, message, reception } = verdict;
     if (!cells) return undefined;
-    const id = `${cellId(cells, reception.radio)} ${message} ${verdict.verdict}`, second = Math.floor(heardMs / 1000);
+    const id = `${sightingId(cells, reception.radio)} ${message} ${verdict.verdict}`,
+      second = Math.floor(heardMs / 1000);
     if (Math.abs(heardMs - (this.#savedMs.get(id) ?? Infinity)) < EVIDENCE_LIMITS.repeatMs) return undefined;
     if (second !== this.#burst.second) this.#burst = { second, files: 0 };
     if (this.#burst.files++ >= EVIDENCE_LIMITS.filesPerSecond) return undefined;
@@ -83,7 +86,7 @@ export class Evidence {
         "move them away and start the monitor again",
       );
     }
-    using file = new AtomicFile(inside(this.directory, name + SUFFIX));
+    using file = new AtomicFile(join(this.directory, name + SUFFIX));
     file.write(text);
     file.commit();
     this.#files++;

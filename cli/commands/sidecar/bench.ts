@@ -21,7 +21,8 @@ function time(text: string): number {
 
 async function run({ time = 2000, nginx, ...flags }: Flags): Promise<void> {
   // Loaded only here, to keep them out of a running sidecar.
-  const { measureDeployments } = await import("./deployments.ts"), { nginxVersions } = await import("../../../measure/sidecar/nginx.ts");
+  const { measureDeployments } = await import("./deployments.ts"),
+    { nginxVersions } = await import("../../../measure/sidecar/nginx.ts");
   const { sidecarNotes, sidecarRows, summarize } = await import("../../report/sidecar.ts");
   const machine = (await import("../../report/machine.ts")).thisMachine(), { sibauth, deno } = machine.versions;
   const OpenSSL = textAt(openSsl().OpenSSL_version(VERSION_STRING));

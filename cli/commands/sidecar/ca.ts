@@ -29,10 +29,14 @@ async function run(flags: Flags): Promise<void> {
   const { out, authority, intermediates, issuer = flags.like } = flags;
   const model = flags.like === undefined ? undefined : likeness(flags.like), names = flags.name ?? model?.names ?? [];
   if (names.length === 0 && !authority) {
-    throw new SibauthError("usage", "the certificate needs a name", "add --name, or --authority for a CA alone");
+    throw new SibauthError(
+      "missing-argument",
+      "the certificate needs a name",
+      "add --name, or --authority for a CA alone",
+    );
   }
   if (issuer !== undefined && !authority && !intermediates && (flags.caAlgorithm ?? flags.caLifetime) !== undefined) {
-    throw new SibauthError("usage", "--ca-algorithm and --ca-lifetime are for a new CA", "leave them out");
+    throw new SibauthError("not-applicable", "--ca-algorithm and --ca-lifetime are for a new CA", "leave them out");
   }
   const { expiresMs, ...pki } = await createPki({
     out,

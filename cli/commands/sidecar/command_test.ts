@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { hasOpenssl35 } from "../../../dev/testing/openssl.ts";
 import { hasProgram, Shell } from "../../../dev/testing/shell.ts";
-import { freePorts } from "../../../network/lab/processes.ts";
+import { freePorts } from "../../../platform/waiting.ts";
 
 const ignore = !hasOpenssl35 || !["nghttpd", "h2load", "curl"].every(hasProgram);
 

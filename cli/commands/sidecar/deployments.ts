@@ -1,13 +1,13 @@
 /** The deployments of arXiv 2603.28626, each measured with new and with warm connections. */
 import { SibauthError } from "../../../errors.ts";
 import { measure } from "../../../measure/sidecar/measure.ts";
+import { nginxPair } from "../../../measure/sidecar/nginx.ts";
+import { CLASSICAL, type Deployment, type Keys, POST_QUANTUM, Rig } from "../../../measure/sidecar/rig.ts";
 import { DEFAULTS } from "../../../sidecar/sidecar.ts";
 import { ownCommand } from "../../own-command.ts";
 import { Progress } from "../../progress.ts";
 import { BASELINE, type Measured } from "../../report/sidecar.ts";
 import { stopSignal } from "../../service.ts";
-import { nginxPair } from "../../../measure/sidecar/nginx.ts";
-import { CLASSICAL, type Deployment, type Keys, POST_QUANTUM, Rig } from "../../../measure/sidecar/rig.ts";
 
 interface Plan extends Keys {
   deployment: string;
@@ -63,7 +63,7 @@ export async function measureDeployments(timeMs: number, nginx?: string): Promis
       }
     }
   } catch (error) {
-    if (stopped.aborted) throw new SibauthError("usage", "the benchmark was stopped");
+    if (stopped.aborted) throw new SibauthError("interrupted", "the benchmark was stopped");
     if (error instanceof SibauthError) throw error;
     throw new SibauthError("unsupported", `the benchmark failed: ${(error as Error).message}`, "run it again");
   }

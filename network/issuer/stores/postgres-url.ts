@@ -31,7 +31,7 @@ export function parseAddress(url: string, otherPassword = ""): Address {
   const match = /[\s\p{Cc}]/u.test(url) ? null : STORE_URL.exec(url);
   if (!match) {
     throw new SibauthError(
-      "usage",
+      "bad-value",
       "the store's address is not a PostgreSQL URL",
       "write postgres://USER@HOST:PORT/DATABASE, and percent-encode any / ? # @ or space inside a part",
     );

@@ -1,8 +1,8 @@
 /** A parent's registry in a PostgreSQL database, which many parents may share. Each is the owner of its rows. */
 import { pathId } from "../../../broadcast/identity.ts";
-import { SibauthError } from "../../../errors.ts";
 import { toJson } from "../../../documents.ts";
-import type { Registry, Segment } from "../registry.ts";
+import { SibauthError } from "../../../errors.ts";
+import type { Registry, Segment } from "./contract.ts";
 import { Connection, type Query } from "./postgres-connection.ts";
 import { checkValues, parsePath, stateOf } from "./rows.ts";
 
@@ -27,9 +27,9 @@ async function hasLayout(query: Query, store: string): Promise<boolean> {
   if (tables.length === 0) return false;
   const version = (await query<{ version: number }>("SELECT version FROM sibauth.layout")).at(0)?.version ?? 0;
   if (version === VERSION) return true;
-  if (version < VERSION) throw new SibauthError("key", `${store} is damaged: it states no known version`);
+  if (version < VERSION) throw new SibauthError("damaged", `${store} is damaged: it states no known version`);
   const message = `${store} has format version ${version}, and this sibauth reads up to ${VERSION}`;
-  throw new SibauthError("key", message, "use a newer sibauth");
+  throw new SibauthError("newer-format", message, "use a newer sibauth");
 }
 
 export async function createPostgresRegistry(url: string, owner: string): Promise<void> {
@@ -74,7 +74,7 @@ export async function postgresRegistry(url: string, owner: string, timeoutMs?: n
     connection.transaction(async (query) => {
       if (!await hasLayout(query, connection.name) || (await query(claim, owner)).length === 0) {
         throw new SibauthError(
-          "key",
+          "wrong-key",
           `${connection.name} does not hold this key's registry`,
           "name the database that the key was made with, or its promoted standby",
         );

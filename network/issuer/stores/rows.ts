@@ -1,12 +1,12 @@
 /** What the stores share, so that they answer alike. */
 import type { KeyPath } from "../../../broadcast/identity.ts";
+import { validate } from "../../../documents.ts";
 import { SibauthError } from "../../../errors.ts";
 import { keyPath } from "../../../phone/certificates.ts";
-import { validate } from "../../../documents.ts";
-import type { SlotState } from "../registry.ts";
+import type { SlotState } from "./contract.ts";
 
 export function parsePath(text: string): KeyPath {
-  const damaged = () => new SibauthError("key", "the registry is damaged: it holds a key path that cannot be read");
+  const damaged = () => new SibauthError("damaged", "the registry is damaged: it holds a key path that cannot be read");
   let value;
   try {
     value = JSON.parse(text);

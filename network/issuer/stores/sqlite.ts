@@ -1,8 +1,8 @@
 /** A parent's registry in a file of its key directory. */
 import { pathId } from "../../../broadcast/identity.ts";
 import { toJson } from "../../../documents.ts";
-import type { Registry, Segment } from "../registry.ts";
 import { Database, type Layout } from "../../../platform/sqlite.ts";
+import type { Registry, Segment } from "./contract.ts";
 import { checkValues, parsePath, stateOf } from "./rows.ts";
 
 export const REGISTRY_LAYOUT: Layout = {

@@ -1,0 +1,65 @@
+/** Notices in files, and the folders whose notices a key honours unasked. */
+import { join } from "node:path";
+import type { TrustAnchor } from "../../broadcast/trust.ts";
+import { formatDocument } from "../../documents.ts";
+import { NOTICE, type Notice, noticeId, NoticeSet } from "../../phone/notices.ts";
+import { readDocument } from "../../platform/documents.ts";
+import { attempt, exists, filesIn, makeDirectory, replaceFile } from "../../platform/files.ts";
+import { type KeyDirectory, type LocatedKey, parentAtHand, stationDirectory } from "./directory.ts";
+
+/** The folder of a key directory whose notices apply unasked. */
+export const NOTICES_DIRECTORY = "notices";
+
+/** Checked notices that can also be read from files. */
+export class Notices extends NoticeSet {
+  readonly #files = new Set<string>();
+  readonly #followed = new Set<string>();
+  #refreshing?: Promise<void>;
+
+  /** Takes a notice's file, or a directory of them. */
+  async addFrom(path: string): Promise<void> {
+    const { isDirectory } = attempt(`read ${path}`, () => Deno.statSync(path));
+    for (const file of isDirectory ? filesIn(path) : [path]) await this.add(readDocument(NOTICE, file), file);
+    if (isDirectory) this.#followed.add(path);
+  }
+
+  /** Takes the files of a directory that it has not read before. A bad one does not keep it from the rest. */
+  async addNew(directory: string): Promise<void> {
+    this.#followed.add(directory);
+    let fault;
+    for (const file of filesIn(directory).filter((file) => !this.#files.has(file))) {
+      await this.addFrom(file).then(() => this.#files.add(file), (error) => fault = error);
+    }
+    if (fault) throw fault;
+  }
+
+  /** Takes what is new in every directory that it has been given. Calls that are made together share one reading. */
+  refresh(): Promise<void> {
+    return this.#refreshing ??= Promise.resolve().then(async () => {
+      this.#refreshing = undefined;
+      await Promise.all(Array.from(this.#followed, (directory) => this.addNew(directory)));
+    });
+  }
+}
+
+/** Reads and checks notices from files and directories. */
+export async function readNotices(anchors: readonly TrustAnchor[], paths: readonly string[]): Promise<Notices> {
+  const notices = new Notices(anchors);
+  for (const path of paths) await notices.addFrom(path);
+  return notices;
+}
+
+/** The notices in `more`, and in the folders that a key, its stations and its ancestors have on this machine. */
+export async function noticesAtHand(key: KeyDirectory, more: readonly string[] = []): Promise<Notices> {
+  const notices = await readNotices([key.anchor], more), { stations } = key.publicKey.sharing;
+  const directories = Array.from({ length: stations }, (_, i) => stationDirectory(key.directory, i + 1)).filter(exists);
+  for (let each: LocatedKey | undefined = key; each; each = parentAtHand(each)) directories.push(each.directory);
+  for (const directory of directories) await notices.addNew(join(directory, NOTICES_DIRECTORY));
+  return notices;
+}
+
+/** Puts a notice into a key's or a station's directory. */
+export function saveNotice(directory: string, notice: Notice): void {
+  makeDirectory(join(directory, NOTICES_DIRECTORY));
+  replaceFile(join(directory, NOTICES_DIRECTORY, `${noticeId(notice)}.notice`), formatDocument(NOTICE, notice));
+}

@@ -1,0 +1,50 @@
+/** Who a station is, and which stations hold a key. */
+import { sha256 } from "@noble/hashes/sha2.js";
+import * as v from "valibot";
+import { bytes, type Format, integer } from "../../documents.ts";
+import { MAX_STATIONS } from "../../plugins/issuing.ts";
+import { ENVELOPE_KEY_BYTES } from "./envelope.ts";
+
+/** All that is public about a station: `station.pub`. */
+export interface Card {
+  name: string;
+  /** Where its peers reach it. */
+  address: string;
+  /** ML-DSA-65, which it proves on each link. */
+  linkKey: Uint8Array;
+  /** X-Wing, to which its shares are sealed. */
+  envelopeKey: Uint8Array;
+}
+
+export const STATION_NAME = /^[A-Za-z0-9][\w.-]{0,62}$/;
+
+export const CARD: Format<Card> = {
+  name: "sibauth-station-card",
+  title: "a station's card",
+  version: 1,
+  schema: v.object({
+    name: v.pipe(v.string(), v.regex(STATION_NAME)),
+    address: v.pipe(v.string(), v.regex(/^[\w.:[\]-]{1,260}:\d{1,5}$/)),
+    linkKey: bytes,
+    envelopeKey: v.pipe(bytes, v.length(ENVELOPE_KEY_BYTES)),
+  }),
+};
+
+/** A station is its link key, whatever its name. */
+export function stationId(linkKey: Uint8Array): string {
+  return sha256(linkKey).toHex();
+}
+
+export const id: v.GenericSchema<unknown, string> = v.pipe(v.string(), v.regex(/^[0-9a-f]{64}$/));
+
+/** Who holds a key's shares. */
+export interface Membership {
+  /** Station ids, in the order of their numbers. */
+  members: string[];
+  dealtMs: number;
+}
+
+export const membership = {
+  members: v.pipe(v.array(id), v.minLength(1), v.maxLength(MAX_STATIONS)),
+  dealtMs: integer(),
+};
