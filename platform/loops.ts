@@ -2,7 +2,7 @@
 export function pause(ms: number, signal: AbortSignal): Promise<void> {
   if (signal.aborted) return Promise.resolve();
   return new Promise((resolve) => {
-    const timer = setTimeout(done, ms);
+    const timer = setTimeout(done, Math.max(ms, 0));
     function done(): void {
       clearTimeout(timer);
       signal.removeEventListener("abort", done);

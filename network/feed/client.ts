@@ -78,8 +78,10 @@ class FeedClient {
       const head = index === 0 ? `SIB1 1 ${wantedMs}` : `SI ${index + 1} ${wantedMs} ${periodMs}`;
       outbox.send(new TextEncoder().encode(`${head} ${bytes.toHex()}\n`));
     };
+    // An only signer is kept, whatever it says: it goes on trying, and there is nowhere else to go.
+    const mayLeave = this.options.sockets.length > 1;
     // Nothing is due until shortly before the first period.
-    const watch = () => setTimeout(hangUp, Math.max(this.options.startMs - now(), this.#patienceMs()));
+    const watch = () => setTimeout(() => mayLeave && hangUp(), Math.max(this.options.startMs - now(), SILENCE_MS));
     let timer = watch();
     signal.addEventListener("abort", hangUp);
     try {
@@ -95,7 +97,7 @@ class FeedClient {
           handOver(channels.at(-1)!, channels.length - 1);
         } else if (word === "STOPPED" && channel) {
           channel.trouble = fields.slice(1).join(" ");
-          if (channel === sib1) return;
+          if (channel === sib1 && mayLeave) return;
         } else if (word === "ERROR") return void (sib1.trouble = line);
       }
     } finally {
@@ -103,11 +105,6 @@ class FeedClient {
       signal.removeEventListener("abort", hangUp);
       hangUp();
     }
-  }
-
-  /** An only signer is waited for longer: there is nowhere else to go, and it may be slow. */
-  #patienceMs(): number {
-    return this.options.sockets.length > 1 ? SILENCE_MS : 10 * SILENCE_MS;
   }
 
   #keep(channel: Channel, startMs: number, bytes: Uint8Array): void {

@@ -2,6 +2,7 @@
 import { fragment, type FragmentPlan } from "../../broadcast/fragments.ts";
 import {
   broadcastWindowMs,
+  formatDuration,
   MAX_SI_PERIOD_MS,
   SIB1_PERIOD_MS,
   WINDOWS_MS,
@@ -19,6 +20,7 @@ import { equal } from "../../schemes/bytes.ts";
 import {
   Feed,
   type FeedSigner,
+  LEAD_MS,
   MIN_SI_PERIOD_MS,
   type Order,
   type SignedPeriod,
@@ -43,10 +45,12 @@ export interface LabFeederOptions {
 interface Run {
   startMs: number;
   endMs: number;
-  messages: Uint8Array[];
+  messages: Promise<Uint8Array[]>;
 }
 
 const EMPTY_SIB9 = buildSib9();
+/** A signature is allowed this many times as long as the last one took. */
+const SAFETY_FACTOR = 2;
 const STOP_CODES: Partial<Record<ErrorCode, StopCode>> = { expired: "no-key", key: "no-key", halted: "halted" };
 
 export class LabFeeder implements FeedSigner {
@@ -55,7 +59,9 @@ export class LabFeeder implements FeedSigner {
   readonly companion: FeedSigner["companion"];
   readonly #loops: Loops;
   readonly #windowMs: number;
-  readonly #runs = new WeakMap<Order, { current: Run; next?: Promise<Run | undefined> }>();
+  readonly #runs = new WeakMap<Order, { current: Run; next?: Run }>();
+  /** How long the last signature took. One of SLH-DSA takes seconds. */
+  #signingMs = 0;
   #feed?: Feed;
 
   private constructor(private readonly key: SigningKey, private readonly options: LabFeederOptions) {
@@ -76,6 +82,11 @@ export class LabFeeder implements FeedSigner {
   /** Stop it with `await using`. The key stays the caller's to close. */
   static async start(key: SigningKey, options: LabFeederOptions): Promise<LabFeeder> {
     const feeder = new LabFeeder(key, options);
+    // One signature that is never sent shows how far ahead a slow scheme must work.
+    if (key.scheme.facts.postQuantum) {
+      const timeMs = feeder.now() - feeder.now() % FRAME_MS, message = parseMessage(EMPTY_SIB9);
+      await feeder.#signTimed({ message, kind: "si", companion: false, timeMs, airtimeMs: 0, windowMs: WINDOWS_MS[0] });
+    }
     feeder.#feed = await Feed.open(options.socket, feeder, feeder.#loops);
     return feeder;
   }
@@ -88,11 +99,16 @@ export class LabFeeder implements FeedSigner {
     const { cells } = cellOf(this.key.publicKey.path);
     if (!sameCells(cells, order.cells)) throw new Stopped("no-key", `the key is for cell ${describeCells(cells)}`);
     try {
-      const { startMs, messages } = await this.#runFor(order, timeMs);
-      const index = Math.round((timeMs - startMs) / order.periodMs) % messages.length;
+      const run = this.#runFor(order, timeMs);
+      if (timeMs < run.startMs) {
+        throw new Stopped("no-quorum", `one signature takes ${formatDuration(this.#signingMs)}, and is under way`);
+      }
+      const messages = await run.messages;
+      const index = Math.round((timeMs - run.startMs) / order.periodMs) % messages.length;
       return { bytes: messages[index], windowMs: this.#windowMs };
     } catch (error) {
       if (!(error instanceof SibauthError)) throw error;
+      this.#runs.delete(order);
       throw new Stopped(STOP_CODES[error.code] ?? "no-quorum", error.message);
     }
   }
@@ -103,33 +119,43 @@ export class LabFeeder implements FeedSigner {
     await stopped;
   }
 
-  /** The next run of fragments is signed while this one is on the air, since one signature can take a second. */
-  async #runFor(order: Order, timeMs: number): Promise<Run> {
-    const held = this.#runs.get(order);
-    if (held && timeMs < held.current.endMs) return held.current;
-    const prepared = await held?.next;
-    const current = prepared && timeMs < prepared.endMs ? prepared : await this.#signRun(order, timeMs);
-    // If this fails, it is tried again when it is due, and the gNB then hears why.
-    const next = current.messages.length > 1 ? this.#signRun(order, current.endMs).catch(() => undefined) : undefined;
-    if (next) this.#loops.run(next);
+  /** The next run of fragments is signed while this one is on the air. */
+  #runFor(order: Order, timeMs: number): Run {
+    const { periodMs } = order, held = this.#runs.get(order);
+    const lateMs = Math.max(0, SAFETY_FACTOR * this.#signingMs - LEAD_MS);
+    const current = [held?.current, held?.next].find((run) => run && timeMs < run.endMs) ??
+      this.#startRun(order, timeMs + Math.floor(lateMs / periodMs) * periodMs);
+    let next = current === held?.current ? held.next : undefined;
+    if (timeMs >= current.startMs && current.endMs - current.startMs > periodMs + FRAME_MS) {
+      next ??= this.#startRun(order, current.endMs);
+    }
     this.#runs.set(order, { current, next });
     return current;
   }
 
-  async #signRun(order: Order, startMs: number): Promise<Run> {
-    const { periodMs } = order, { radio, rounds = 1 } = this.options;
+  #startRun(order: Order, wantedMs: number): Run {
+    const { periodMs } = order, toFrame = (ms: number) => ms - ms % FRAME_MS, startMs = toFrame(wantedMs);
     const message = order.messageAt(startMs), companion = this.#isCompanion(message);
-    const plan = this.#planFor(message, companion), periods = plan ? plan.count * rounds : 1;
-    const airtimeMs = (periods - 1) * periodMs;
+    const plan = this.#planFor(message, companion);
+    // The fragments go round until the next signature can be ready.
+    const rounds = (count: number) =>
+      Math.max(this.options.rounds ?? 1, Math.ceil(SAFETY_FACTOR * this.#signingMs / (count * periodMs)));
+    const periods = plan ? plan.count * rounds(plan.count) : 1, airtimeMs = (periods - 1) * periodMs;
     // The last fragment, and other system information, get the same slack after their period as a whole SIB1 does.
     const neededMs = airtimeMs + periodMs + this.#windowMs - SIB1_PERIOD_MS;
     const windowMs = WINDOWS_MS.find((each) => each >= neededMs) ?? WINDOWS_MS.at(-1)!;
-    const job: Job = { message, kind: message.kind, companion, timeMs: startMs, airtimeMs, windowMs };
-    const { extension } = await signExtension(this.key, job, { radio });
-    const contents = plan ? fragment(extension, plan) : [extension];
-    // Rounded down to a frame, as the feed does with each period's start.
-    const endMs = Math.floor((startMs + periods * periodMs) / FRAME_MS) * FRAME_MS;
-    return { startMs, endMs, messages: contents.map((content) => withExtension(message, content)) };
+    const messages = this.#signTimed({ message, kind: message.kind, companion, timeMs: startMs, airtimeMs, windowMs })
+      .then((whole) => (plan ? fragment(whole, plan) : [whole]).map((content) => withExtension(message, content)));
+    // The gNB hears of a failure when the run is due.
+    this.#loops.run(messages.catch(() => {}));
+    return { startMs, endMs: toFrame(startMs + periods * periodMs), messages };
+  }
+
+  async #signTimed(job: Job): Promise<Uint8Array> {
+    const beganMs = performance.now();
+    const { extension } = await signExtension(this.key, job, { radio: this.options.radio });
+    if (this.key.scheme.facts.postQuantum) this.#signingMs = performance.now() - beganMs;
+    return extension;
   }
 
   /** Undefined where the message goes out whole. */
