@@ -1,7 +1,7 @@
 import type { CellName } from "../broadcast/identity.ts";
 import { cellNames, parseSib1 } from "../broadcast/trust.ts";
 import { SibauthError } from "../errors.ts";
-import { storageError } from "../network/files.ts";
+import { storageError } from "../platform/files.ts";
 import { type CaptureTally, type InputItem, readMessages } from "../rrc/input.ts";
 import { startsAsSib1 } from "../rrc/layout.ts";
 import { type Message, parseMessage } from "../rrc/message.ts";
@@ -42,7 +42,7 @@ function counted(count: number, noun: string): string {
 
 function emptyInput(file?: string): SibauthError {
   return new SibauthError(
-    "usage",
+    "no-input",
     `${nameOf(file)} is empty: it holds no message`,
     "`sibauth example` prints a SIB1 to try",
   );
@@ -50,7 +50,7 @@ function emptyInput(file?: string): SibauthError {
 
 function noSib1(file: string | undefined, frames: number): SibauthError {
   return new SibauthError(
-    "usage",
+    "no-input",
     `${nameOf(file)} is a capture with no SIB1 in its ${counted(frames, "frame")}`,
     "capture the gNB's MAC layer, or a modem's RRC log while it selects a cell; docs/captures.md lists what is read",
   );
@@ -86,8 +86,8 @@ export function placeJson({ line, frame }: InputItem): { line: number } | { fram
   return frame === undefined ? { line } : { frame };
 }
 
-function placed(file: string | undefined, item: InputItem, { code, message, hint }: SibauthError): SibauthError {
-  return new SibauthError(code, `${nameOf(file)}, ${placeOf(item)}: ${message}`, hint);
+function placed(file: string | undefined, item: InputItem, { reason, message, hint }: SibauthError): SibauthError {
+  return new SibauthError(reason, `${nameOf(file)}, ${placeOf(item)}: ${message}`, hint);
 }
 
 /** Each different message of the input. One that cannot be read refuses them all. */

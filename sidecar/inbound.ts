@@ -1,6 +1,6 @@
 import { isIP } from "node:net";
 import { SibauthError } from "../errors.ts";
-import type { Address } from "../network/link/address.ts";
+import type { Address } from "../platform/address.ts";
 import { Relay } from "./relay.ts";
 import { connectTo, Sidecar, type SidecarOptions } from "./sidecar.ts";
 import { TlsConnection } from "./tls/connection.ts";
@@ -18,7 +18,7 @@ export function startInbound(options: InboundOptions): Sidecar {
   const odd = allow.find((name) => isIP(name) || !/^\.?[\w-]+(\.[\w-]+)*$/.test(name));
   if (odd !== undefined) {
     throw new SibauthError(
-      "usage",
+      "bad-value",
       `${JSON.stringify(odd)} is not a DNS name`,
       "allow a name, or .domain for all in it",
     );

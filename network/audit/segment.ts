@@ -1,12 +1,12 @@
 /** A checkpoint with the entries that it adds. Stations, their parent and the offline verifier all check it here. */
 import { setImmediate } from "node:timers/promises";
 import * as v from "valibot";
+import { toJson } from "../../documents.ts";
+import { signedBy } from "../../phone/certificates.ts";
 import { equal } from "../../schemes/bytes.ts";
 import { Frontier } from "../../schemes/merkle.ts";
 import type { Quorum } from "../../schemes/quorum/quorum.ts";
-import { signedBy } from "../certificates.ts";
-import { toJson } from "../document.ts";
-import type { LogRecord } from "../station-store.ts";
+import type { LogRecord } from "../slots/store.ts";
 import {
   advance,
   type Attestation,

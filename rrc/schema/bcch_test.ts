@@ -1,11 +1,11 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
-import { corpus } from "../../testing/corpus.ts";
-import { dissect, hasTshark } from "../../testing/tshark.ts";
+import { corpus } from "../../dev/testing/corpus.ts";
+import { dissect, hasTshark } from "../../dev/testing/tshark.ts";
 import type { Shape } from "../asn1.ts";
 import { BitReader } from "../bits.ts";
-import { encodeSi, labSibs, type SiValue } from "../example-si.ts";
 import { encodeSib1, EXAMPLE_SIBS, exampleSi, type Sib1Value } from "../example.ts";
+import { encodeSi, labSibs, type SiValue } from "../example-si.ts";
 import { buildSib9, parseMessage, withExtension, withoutExtension } from "../message.ts";
 import { decode, encode } from "../uper.ts";
 import { bcchDlSchMessage, sib1, systemInformationIes } from "./bcch.ts";

@@ -1,0 +1,142 @@
+/** Makes the key directory of a root or an AMF. */
+import { join, relative } from "node:path";
+import type { Identity } from "../../broadcast/identity.ts";
+import { amfExpiry, DEFAULT_AMF_LIFETIME_MS } from "../../broadcast/lifetime.ts";
+import { formatDocument, validate } from "../../documents.ts";
+import { SibauthError } from "../../errors.ts";
+import { ANCHOR } from "../../phone/anchor.ts";
+import { authoritySigner } from "../../phone/certificates.ts";
+import { createEntries, realPath, writeNew } from "../../platform/files.ts";
+import { UNSHARED } from "../../plugins/issuing.ts";
+import { systemRandom } from "../../plugins/random.ts";
+import { DEFAULT_SCHEME, SchemeRegistry } from "../../plugins/registry.ts";
+import { formatTime } from "../../rrc/time.ts";
+import { ML_DSA_SEED_BYTES } from "../../schemes/mldsa.ts";
+import { identityOf, KEY_FILE, roleOf, SECRET_FILE, STATE_FILE, writeKeyDirectory } from "../keys/directory.ts";
+import { importSecret } from "../keys/import.ts";
+import { ANCHOR_FILE } from "../keys/trust.ts";
+import { Parent } from "./parent.ts";
+import { createRegistry, STORE_FILE } from "./registry.ts";
+
+export interface KeyOptions {
+  /** The directory to fill. Nothing in it is overwritten. */
+  out: string;
+  nowMs: number;
+  schemes?: SchemeRegistry;
+  /** A `postgres://` URL: where a new root or AMF keeps its registry, or a new address for a cell's parent's. */
+  store?: string;
+}
+
+export interface NewKeyOptions extends KeyOptions {
+  /** A PEM file with the PKCS #8 private key to use, in place of a new one. */
+  importFrom?: string;
+}
+
+export interface RootOptions extends NewKeyOptions {
+  scheme?: string;
+  plmns: readonly string[];
+  /** Locks its secret. */
+  passphrase?: string;
+}
+
+export interface AmfOptions extends NewKeyOptions {
+  parent: string;
+  /** By default the root's first. */
+  plmn?: string;
+  amfId?: number;
+  lifetimeMs?: number;
+  /** Locks its secret. */
+  passphrase?: string;
+}
+
+/** Region 2, set 1, pointer 0: what lab cores commonly ship with. */
+export const DEFAULT_AMF_ID = 0x020040;
+// The key file goes last, so that a directory that has one is whole.
+const HOLDER_FILES = [STATE_FILE, STORE_FILE, SECRET_FILE, KEY_FILE];
+
+export async function createRoot(
+  { out, scheme: name, plmns, importFrom, store, passphrase, schemes = new SchemeRegistry() }: RootOptions,
+): Promise<void> {
+  const scheme = await schemes.load(name ?? DEFAULT_SCHEME);
+  await createEntries(out, [ANCHOR_FILE, ...HOLDER_FILES], async (staging) => {
+    const { publicKey, secret } = await scheme.keygen.root(systemRandom, await importSecret(scheme, importFrom));
+    const authoritySeed = systemRandom(ML_DSA_SEED_BYTES);
+    const authorityKey = (await authoritySigner(authoritySeed)).publicKey;
+    const anchor = { scheme: scheme.name, plmns: [...new Set(plmns)], publicKey, authorityKey };
+    const text = formatDocument(ANCHOR, anchor);
+    validate(
+      ANCHOR.schema,
+      JSON.parse(text),
+      () => new SibauthError("bad-value", "a root needs PLMNs, written as 001-01"),
+    );
+    const record = { anchor, lineage: { path: [], certificates: [] }, credential: new Uint8Array(), options: {} };
+    await writeKeyDirectory(staging, record, { holder: 1, secret, authoritySeed }, passphrase);
+    writeNew(join(staging, ANCHOR_FILE), text);
+    await createRegistry(staging, store);
+  });
+}
+
+/** Refuses a child that no phone would accept from this parent. */
+export function checkParent({ key }: Parent, role: Identity["role"], plmn: string, nowMs: number): void {
+  const { directory, scheme, anchor } = key;
+  if (role === "amf" && scheme.levels === 1) {
+    throw new SibauthError(
+      "not-applicable",
+      `${scheme.name} has no AMF level`,
+      "the root issues a cell's key: `sibauth keygen cell`",
+    );
+  }
+  const wanted = role === "cell" && scheme.levels === 2 ? "amf" : "root";
+  if (roleOf(key) !== wanted) {
+    throw new SibauthError(
+      "wrong-key",
+      `${directory} cannot issue this key`,
+      `--parent must name ${wanted === "amf" ? "an AMF's" : "the root's"} directory`,
+    );
+  }
+  const identity = identityOf(key);
+  const plmns = identity?.role === "amf" ? [identity.plmn] : anchor.plmns;
+  if (!plmns.includes(plmn)) {
+    throw new SibauthError(
+      "wrong-key",
+      `${directory} speaks for ${plmns.join(", ")}, not for ${plmn}`,
+      "use a parent of the cell's first PLMN",
+    );
+  }
+  if (identity && nowMs >= identity.expiresMs) {
+    throw new SibauthError(
+      "out-of-time",
+      `the key in ${directory} expired at ${formatTime(identity.expiresMs)}`,
+      "renew it with `sibauth keygen amf`",
+    );
+  }
+}
+
+export async function createAmf(options: AmfOptions): Promise<void> {
+  const { out, nowMs, amfId = DEFAULT_AMF_ID, lifetimeMs = DEFAULT_AMF_LIFETIME_MS, schemes = new SchemeRegistry() } =
+    options;
+  if (!Number.isInteger(amfId) || amfId < 0 || amfId >= 2 ** 24) {
+    throw new SibauthError("out-of-range", "an AMF identifier has 24 bits");
+  }
+  await using parent = await Parent.open(options.parent, schemes);
+  const plmn = options.plmn ?? parent.key.anchor.plmns[0];
+  checkParent(parent, "amf", plmn, nowMs);
+  const identity = { role: "amf", plmn, amfId, expiresMs: amfExpiry(nowMs, lifetimeMs) } as const;
+  await createEntries(out, HOLDER_FILES, async (staging) => {
+    const { record, secrets } = await parent.issue({
+      identity,
+      sharing: UNSHARED,
+      options: {},
+      secret: await importSecret(parent.key.scheme, options.importFrom),
+      nowMs,
+      random: systemRandom,
+    });
+    await writeKeyDirectory(
+      staging,
+      { ...record, parent: relative(realPath(out), realPath(options.parent)) },
+      secrets[0],
+      options.passphrase,
+    );
+    await createRegistry(staging, options.store);
+  });
+}

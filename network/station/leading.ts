@@ -1,0 +1,80 @@
+/** Leads one signature: one round trip to the signers, and again without any that fails. */
+import type { Radio } from "../../broadcast/radio.ts";
+import { BadShareError, SibauthError } from "../../errors.ts";
+import { type Job, signExtension, type SigningKey } from "../../plugins/signer.ts";
+import { withExtension } from "../../rrc/message.ts";
+import type { Suspect } from "../forgery/suspect.ts";
+import type { Reservation } from "../slots/engine.ts";
+import { type Group, SlotSpent } from "./group.ts";
+
+/** A station that calls its slots spent so often in one signature is lying. */
+const MAX_SPENT = 3;
+
+export function signingKeyOf({ own: { key: { scheme, publicKey } }, store }: Group): SigningKey {
+  return { scheme, publicKey, secret: new Uint8Array(), store };
+}
+
+/** Why nobody is left to sign with. */
+export function noQuorum(group: Group, excluded: ReadonlyMap<number, string> = new Map()): SibauthError {
+  const up = group.up(),
+    causes = group.all().flatMap((station) => {
+      const cause = up.includes(station) ? excluded.get(station) : "it is down";
+      return cause ? [`${group.nameOf(station)}: ${cause}`] : [];
+    });
+  if (group.all().length - causes.length >= group.threshold) causes.push("no slots are in stock for those that are up");
+  return new SibauthError("no-quorum", `it takes ${group.threshold} stations to sign (${causes.join("; ")})`);
+}
+
+/** Hands a finished signature to every station, and records it here. */
+async function announce(
+  group: Group,
+  { slot, signers }: Reservation,
+  signed: Suspect,
+  extension: Uint8Array,
+): Promise<void> {
+  const { own } = group;
+  for (const station of group.all()) group.member(station)?.tell({ key: own.id, signed }, signers.includes(station));
+  if (signers.includes(own.number)) await own.store.recordSignature(slot, extension);
+  else await own.finished(signed);
+  for (const station of signers) group.forgive(station);
+}
+
+/** The signed message, once every signer has its share on disk. */
+export async function lead(group: Group, job: Job, radio: Radio | undefined): Promise<Uint8Array> {
+  const excluded = new Map<number, string>(), spent = new Map<number, number>();
+  // Where a scheme does not say whose share was bad, each signer is left out in turn, and none is blamed.
+  const suspected: number[] = [];
+  for (;;) {
+    const chosen = group.reserve({ has: (station) => excluded.has(station) || station === suspected.at(-1) });
+    if (!chosen) throw noQuorum(group, excluded);
+    const failures = new Map<number, Error>();
+    const key: SigningKey = {
+      ...signingKeyOf(group),
+      stationsFor: (draft) => group.engine.stationsFor(draft, () => chosen, (...fault) => failures.set(...fault)),
+    };
+    const outcome = await signExtension(key, job, { radio }).catch((error: Error) => error);
+    if (!(outcome instanceof Error)) {
+      const broadcast = withExtension(job.message, outcome.extension);
+      await announce(group, chosen, { broadcast, radio }, outcome.extension);
+      return broadcast;
+    }
+
+    // The scheme's word comes first: a station with a bad commitment makes the honest ones refuse.
+    const named = outcome instanceof BadShareError ? outcome.stations : [...failures.keys()];
+    const culprits = named.filter((station) => chosen.signers.includes(station));
+    if (culprits.length === 0) {
+      const next = chosen.signers.findLast((station) => !suspected.includes(station));
+      if (next === undefined || group.up().length - excluded.size <= group.threshold) throw outcome;
+      suspected.push(next);
+    }
+    for (const station of culprits) {
+      const failure = failures.get(station), reason = failure?.message ?? "it gave a bad share";
+      if (failure instanceof SlotSpent && spent.set(station, (spent.get(station) ?? 0) + 1).get(station)! < MAX_SPENT) {
+        group.skipAhead();
+        continue;
+      }
+      excluded.set(station, reason);
+      group.blame(station, reason);
+    }
+  }
+}

@@ -1,0 +1,91 @@
+/** Keeps a key's slots in stock, so that it signs on while the authority is away. */
+import { Allowance } from "../../platform/allowance.ts";
+import type { AuthorityLink } from "../link/authority-link.ts";
+import { MAX_SKIPPED_BATCHES, MIN_BATCH_SLOTS } from "../link/protocol.ts";
+import { catchUp } from "../slots/engine.ts";
+import { sizeOf } from "../slots/runs.ts";
+import type { StoredBatch } from "../slots/store.ts";
+import { FILL_BURST, FILL_RATE } from "./cosigner.ts";
+import type { Group } from "./group.ts";
+import { noQuorum } from "./leading.ts";
+
+/** A cell that has run dry gets a small batch first, which takes less than a period. */
+const FIRST_SLOTS = MIN_BATCH_SLOTS, BATCH_SLOTS = 512;
+const RETRY_MS = 500;
+/** Between batches that only make up for a peer's empty vault, since a peer can pretend that for ever. */
+const TOP_UP_MS = 2000;
+
+export class Stock {
+  /** Half of what its peers allow, so that they never refuse. */
+  readonly #pace = new Allowance(FILL_RATE / 2, FILL_BURST / 2);
+  /** How many batches each peer had when this station last compared. */
+  readonly #compared = new Map<number, number>();
+  readonly #fetching = new Set<number>();
+  #filledAtMs = -Infinity;
+  #failedAtMs = -Infinity;
+  #filling = false;
+
+  constructor(
+    private readonly group: Group,
+    private readonly authority: AuthorityLink,
+    private readonly target: number,
+  ) {}
+
+  /** The size of the batch to fill now, or 0. It counts slots that all trusted stations hold, so that any may fail. */
+  wanted(): number {
+    const { group } = this, trusted = group.trusted(), nowMs = performance.now();
+    if (this.#filling || nowMs < this.#failedAtMs + RETRY_MS) return 0;
+    if (trusted.length < group.threshold || !group.keepsStock) return 0;
+    const common = sizeOf(group.stock(trusted, trusted.length));
+    if (common >= this.target) return 0;
+    if (sizeOf(group.stock(trusted)) >= 2 * this.target && nowMs < this.#filledAtMs + TOP_UP_MS) return 0;
+    return common < FIRST_SLOTS / 2 ? FIRST_SLOTS : BATCH_SLOTS;
+  }
+
+  isUrgent(): boolean {
+    return this.wanted() === FIRST_SLOTS;
+  }
+
+  async fill(): Promise<void> {
+    const count = this.wanted(), { group } = this;
+    if (count === 0 || !this.#pace.spend(count)) return;
+    this.#filling = true;
+    const filled = await group.telemetry.watching("filling", async () => {
+      let first = await this.authority.call("nextSlot", { key: group.own.id });
+      // A range is taken where another station got in first, or the authority made one of its slots void.
+      for (let tries = 0; tries <= MAX_SKIPPED_BATCHES && !await this.#fillRange(first, count); tries++) first += count;
+    }, { cell: group.name });
+    if (filled) this.#filledAtMs = performance.now();
+    else this.#failedAtMs = performance.now();
+    this.#filling = false;
+  }
+
+  /** Fetches the batches that a peer has and this station missed. */
+  async catchUp(station: number, batches: number): Promise<void> {
+    const { own, telemetry, name: cell } = this.group, member = this.group.member(station);
+    if (!member || this.#fetching.has(station) || (this.#compared.get(station) ?? 0) === batches) return;
+    this.#fetching.add(station);
+    await telemetry.watching("fetching", async () => {
+      const accept = async (batch: StoredBatch) => void await own.accept(batch);
+      await catchUp({ accept, batchStarts: () => Promise.resolve([...own.batchStarts]) }, this.group.linkTo(station));
+      this.#compared.set(station, batches);
+    }, { cell, station: member.name });
+    this.#fetching.delete(station);
+  }
+
+  /** False if the range is taken. */
+  async #fillRange(first: number, count: number): Promise<boolean> {
+    const { group } = this, { own } = group, failed = new Map<number, string>();
+    const filled = await group.engine.fill(
+      { first, count, roster: group.trusted().sort((a, b) => a - b) },
+      (batch, endorsements) => this.authority.call("register", { key: own.id, batch, endorsements }),
+      (station, { message }) => {
+        failed.set(station, "it did not fill");
+        group.blame(station, `filling slots: ${message}`);
+      },
+    );
+    if (filled === "too-few") throw noQuorum(group, failed);
+    if (filled !== "taken" && !own.batchStarts.has(first)) await own.accept(filled);
+    return filled !== "taken";
+  }
+}

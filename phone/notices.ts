@@ -1,0 +1,119 @@
+/** Notices: a parent's signed word that keys are halted. */
+import { sha256 } from "@noble/hashes/sha2.js";
+import * as v from "valibot";
+import { describeHolder, encodePath, isUnder, type KeyPath, pathId } from "../broadcast/identity.ts";
+import type { Revocations, TrustAnchor } from "../broadcast/trust.ts";
+import { bytes, type Format, parseDocument, time } from "../documents.ts";
+import { SibauthError } from "../errors.ts";
+import { formatTime } from "../rrc/time.ts";
+import { authorityKeys, isCertified, keyPath, type Lineage, lineage, signedBy, statement } from "./certificates.ts";
+
+/** From the narrowest to the widest. */
+export const SCOPES = ["key", "cell", "amf", "root"] as const;
+export type Scope = typeof SCOPES[number];
+
+const REASONS = {
+  forged: "a forgery was proved",
+  unlogged: "its stations denied a valid signature",
+  revoked: "the operator revoked it",
+} as const;
+
+export interface Notice {
+  issuer: Lineage;
+  scope: Scope;
+  /** Each halts that key and all below it. A key issued later has another path, which is how a cell recovers. */
+  paths: KeyPath[];
+  reason: keyof typeof REASONS;
+  issuedMs: number;
+  signature: Uint8Array;
+}
+
+export const NOTICE: Format<Notice> = {
+  name: "sibauth-notice",
+  title: "a halting notice",
+  version: 1,
+  schema: v.object({
+    issuer: lineage,
+    scope: v.picklist(SCOPES),
+    paths: v.pipe(v.array(keyPath), v.minLength(1)),
+    reason: v.picklist(["forged", "unlogged", "revoked"]),
+    issuedMs: time,
+    signature: bytes,
+  }),
+};
+
+export function noticeStatement(anchor: TrustAnchor, notice: Omit<Notice, "signature">): Uint8Array {
+  const { issuer, scope, paths, reason, issuedMs } = notice;
+  return statement("notice", anchor, issuer.path, [scope, reason, issuedMs, ...paths.map(encodePath)]);
+}
+
+/** Its name in a directory or a registry. */
+export function noticeId({ signature }: Notice): string {
+  return sha256(signature).subarray(0, 16).toHex();
+}
+
+export function describeNotice({ issuer, scope, paths, reason, issuedMs }: Notice): string {
+  const what = `${scope === "key" ? "a key of " : ""}${describeHolder(paths[0])}`;
+  return `${describeHolder(issuer.path)} halted ${what} at ${formatTime(issuedMs)}: ${REASONS[reason]}`;
+}
+
+/** Only the root or an AMF halts, and only itself and what is below it. */
+async function holds(anchor: TrustAnchor, notice: Notice): Promise<boolean> {
+  const { issuer, paths, signature } = notice;
+  return issuer.path.at(-1)?.identity.role !== "cell" && paths.every((path) => isUnder(path, issuer.path)) &&
+    await isCertified(anchor, issuer) &&
+    await signedBy(authorityKeys(anchor, issuer)[0], noticeStatement(anchor, notice), signature);
+}
+
+/** The notices that have been checked against some trust anchors. */
+export class NoticeSet implements Revocations {
+  /** By root, then by the id of the halted path. */
+  readonly #halted = new Map<string, Map<string, Notice>>();
+  readonly #all = new Map<string, Notice>();
+
+  constructor(private readonly anchors: readonly TrustAnchor[]) {}
+
+  get all(): Notice[] {
+    return [...this.#all.values()];
+  }
+
+  /** Throws unless one of the roots stands behind it. False for a notice that is known already. */
+  async add(notice: Notice, source = "the notice"): Promise<boolean> {
+    for (const anchor of this.anchors) {
+      if (!await holds(anchor, notice)) continue;
+      const halted = this.#halted.get(anchor.publicKey.toHex()) ?? new Map<string, Notice>();
+      this.#halted.set(anchor.publicKey.toHex(), halted);
+      for (const path of notice.paths) halted.set(pathId(path), notice);
+      return this.#all.size < this.#all.set(noticeId(notice), notice).size;
+    }
+    throw new SibauthError(
+      "uncertified",
+      `${source} is not signed by a trusted root, or by an AMF of one for its own keys`,
+      "it is another network's or it was altered; leave it out, or trust its root too",
+    );
+  }
+
+  addText(text: string, source: string): Promise<boolean> {
+    return this.add(parseDocument(NOTICE, text, source), source);
+  }
+
+  reasonFor(anchor: TrustAnchor, path: KeyPath): string | undefined {
+    const halted = this.#halted.size > 0 ? this.#halted.get(anchor.publicKey.toHex()) : undefined;
+    for (let depth = 0; halted && depth <= path.length; depth++) {
+      const notice = halted.get(pathId(path.slice(0, depth)));
+      if (notice) return describeNotice(notice);
+    }
+    return undefined;
+  }
+
+  /** `action` is as in "sign". */
+  refuseHalted({ anchor, lineage }: { anchor: TrustAnchor; lineage: Pick<Lineage, "path"> }, action: string): void {
+    const reason = this.reasonFor(anchor, lineage.path);
+    if (reason === undefined) return;
+    throw new SibauthError(
+      "halted",
+      `the key may not ${action}: ${reason}`,
+      "after a theft, `sibauth keygen` issues a new key; after a break of the curve, move to a post-quantum scheme",
+    );
+  }
+}
