@@ -49,6 +49,7 @@ test: dist/sibauth $(PACKAGE)
 	@$(CHECKSUMS)
 	$(DENO) fmt --check
 	$(DENO) lint
+	$(DENO) doc --lint mod.ts
 	@echo $(DENO) check; $(DENO) check --quiet $(SOURCES)
 	@SIBAUTH_BIN="$(CURDIR)/dist/sibauth" SIBAUTH_PACKAGE="$(CURDIR)/$(PACKAGE)" \
 		$(DENO) test -A --no-check --parallel $(TESTS)

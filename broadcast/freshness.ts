@@ -41,6 +41,7 @@ export function windowWithin(wantedMs: number): number {
   return windowMs;
 }
 
+/** How a receiver decides whether a message is recent enough. */
 export interface FreshnessPolicy {
   /** How far the receiver's clock may be wrong, either way. */
   toleranceMs: number;

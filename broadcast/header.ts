@@ -33,12 +33,17 @@ const COMMON_BITS = totalBits(COMMON_FIELDS);
 /** The shortest header. */
 const COMMON_BYTES = Math.ceil(COMMON_BITS / 8);
 
+/** The header fields that all schemes share. */
 export interface Header {
+  /** The scheme's number on the air. */
   scheme: number;
   /** Of the cell's key. */
   expiresMs: number;
+  /** The signing time. */
   signedAtMs: number;
+  /** How long after signing the message may be accepted. */
   windowMs: number;
+  /** Whether the signature covers the radio's PCI and ARFCN. */
   radioBound: boolean;
 }
 

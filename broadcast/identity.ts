@@ -10,11 +10,15 @@ export const DAY_MS = 24 * HOUR_MS;
 export interface CellName {
   /** MCC and MNC, as in "001-01". */
   plmn: string;
+  /** The NR cell identity, 36 bits. */
   nci: number;
 }
 
+/** Whom an AMF's key is issued to, and until when. */
 export interface AmfIdentity {
+  /** Tells it from a cell's identity. */
   role: "amf";
+  /** MCC and MNC, as in "001-01". */
   plmn: string;
   /** The 24-bit AMF identifier of TS 23.003: region, set and pointer. */
   amfId: number;
@@ -22,7 +26,9 @@ export interface AmfIdentity {
   expiresMs: number;
 }
 
+/** Whom a cell's key is issued to, and until when. */
 export interface CellIdentity {
+  /** Tells it from an AMF's identity. */
   role: "cell";
   /** Every pair of the SIB1, in its order. */
   cells: readonly CellName[];
@@ -30,10 +36,12 @@ export interface CellIdentity {
   expiresMs: number;
 }
 
+/** Whom a key below the root is issued to. */
 export type Identity = AmfIdentity | CellIdentity;
 
 /** One step from a parent to a child. */
 export interface Link {
+  /** The child. */
   identity: Identity;
   /** What tells this key from another of the same identity: `Q` in an identity-based scheme, else its public key. */
   publicValue: Uint8Array;

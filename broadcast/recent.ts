@@ -3,8 +3,10 @@ export class Recent<K, V> {
   readonly #entries = new Map<K, V>();
   #newest?: K;
 
+  /** Starts an empty map that holds at most `capacity` entries. */
   constructor(readonly capacity: number) {}
 
+  /** Returns the value, and counts the entry as just used. */
   get(key: K): V | undefined {
     const value = this.#entries.get(key);
     if (value !== undefined && key !== this.#newest) this.set(key, value);
@@ -22,6 +24,7 @@ export class Recent<K, V> {
     return evicted;
   }
 
+  /** Forgets the entry, if there is one. */
   delete(key: K): void {
     this.#entries.delete(key);
   }

@@ -6,6 +6,7 @@ import type { CellName, KeyPath } from "./identity.ts";
 export interface TrustAnchor {
   /** The one scheme that it is for. */
   scheme: string;
+  /** The networks that the root speaks for, as in "001-01". */
   plmns: readonly string[];
   /** The scheme's key, under which broadcasts verify. */
   publicKey: Uint8Array;

@@ -18,6 +18,7 @@ export const STANDING = {
   "radio-unknown": "undecided",
 } as const;
 
+/** What a verifier can say of a message. Only `valid` accepts it. */
 export type VerdictName = keyof typeof STANDING;
 
 /** A message as it came off the air. */
@@ -26,6 +27,7 @@ export interface Reception {
   bytes: Uint8Array;
   /** By the receiver's clock. `"signed"` is for a recording, and leaves freshness unchecked. */
   arrivalMs: number | "signed";
+  /** The radio that it was heard from, if known. */
   radio?: Radio;
   /** For other system information: the cell that it is from. By default that of the radio's last SIB1. */
   cells?: readonly CellName[];
@@ -33,17 +35,25 @@ export interface Reception {
 
 /** The answer on one message. Unless `verdict` is `valid`, the other fields are only what the message claims. */
 export interface Verdict<R extends Reception = Reception> {
+  /** The outcome. */
   verdict: VerdictName;
   /** Why it is not valid. */
   reason?: string;
   /** The object that was handed in. */
   reception: R;
+  /** A SIB1, or other system information. */
   message?: "sib1" | "si";
+  /** The name of the scheme that the header names. */
   scheme?: string;
+  /** The cell that the message is from. */
   cells?: readonly CellName[];
+  /** The signing time that the header states. */
   signedAtMs?: number;
+  /** How long after signing the header lets the message be accepted. */
   windowMs?: number;
+  /** Whether the signature covers the radio's PCI and ARFCN. */
   radioBound?: boolean;
+  /** The one-time slot, in a threshold scheme. */
   slot?: number;
   /** Where the signature was checked: the message, its whole extension, and the bytes that the signature is over. */
   content?: { message: Message; extension: Uint8Array; signed: Uint8Array };

@@ -14,7 +14,9 @@ import { exampleSib1 } from "../rrc/example.ts";
 import { parseMessage, withExtension } from "../rrc/message.ts";
 import { concat, equal } from "../schemes/bytes.ts";
 
+/** The outcome of one conformance check. */
 export interface CheckResult {
+  /** What was checked. */
   name: string;
   /** Why it failed. Undefined where it passed. */
   fault?: string;

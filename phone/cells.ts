@@ -3,22 +3,32 @@ import type { CellName } from "../broadcast/identity.ts";
 import { type Radio, radioId } from "../broadcast/radio.ts";
 import type { VerdictName } from "../broadcast/verdict.ts";
 
+/** A verifier's verdict, or `not-covered` for a network that no trusted root speaks for. */
 export type MonitorVerdictName = VerdictName | "not-covered";
+/** What a phone should do about a cell: use it, use it with a warning, or keep away. */
 export type Action = "attach" | "flag" | "bar";
 
 export const MAX_CELLS = 1024;
 
 /** One identity as one radio claims it. A fake that copies the identity on another radio has a state of its own. */
 export interface CellState {
+  /** The identity that the cell claims. */
   cells: readonly CellName[];
+  /** The radio that it was heard from, if known. */
   radio?: Radio;
   /** These come from its latest SIB1 that was decided. */
   latest?: { verdict: MonitorVerdictName; action: Action; reason?: string; scheme?: string; heardMs: number };
+  /** How many of its messages were heard. */
   messages: number;
+  /** How many of them were valid. */
   valid: number;
+  /** How many of them were rejected. */
   rejected: number;
+  /** When its latest message came. */
   lastHeardMs: number;
+  /** When its latest valid message came. */
   lastValidMs?: number;
+  /** When its latest rejected message came. */
   lastRejectedMs?: number;
 }
 
@@ -26,12 +36,14 @@ export function sightingId(cells: readonly CellName[], radio?: Radio): string {
   return `${radioId(radio)} ${cells.map(({ plmn, nci }) => `${plmn}/${nci}`).join(" ")}`;
 }
 
+/** The cells that a monitor has heard, up to a fixed number. */
 export class CellTable {
   /** The longest unheard first. */
   readonly #states = new Map<string, CellState>();
   /** How many had to make room. */
   forgotten = 0;
 
+  /** Every cell in the table, the longest unheard first. */
   get all(): CellState[] {
     return [...this.#states.values()];
   }

@@ -6,7 +6,9 @@ import { type Reception, STANDING, type Verdict } from "../broadcast/verdict.ts"
 import { type Action, type CellState, CellTable, MAX_CELLS, type MonitorVerdictName } from "./cells.ts";
 import { Verifier, type VerifierOptions } from "./verifier.ts";
 
+/** A monitor's policies. */
 export const POLICIES = ["strict", "permissive"] as const;
+/** What to do with a cell that fails: `strict` bars it, and `permissive` flags it. */
 export type Policy = typeof POLICIES[number];
 
 /** As long as a phone keeps away from a barred cell (TS 38.304, 5.3.1). */
@@ -18,6 +20,7 @@ export interface EvidenceSink {
   save(verdict: Verdict, heardMs: number, sib1?: Uint8Array): string | undefined;
 }
 
+/** A verifier's options, and what to do about its verdicts. */
 export interface MonitorOptions extends VerifierOptions {
   /** By default `permissive`. */
   policy?: Policy;
@@ -27,9 +30,13 @@ export interface MonitorOptions extends VerifierOptions {
   now?: () => number;
 }
 
+/** What a monitor makes of one message. */
 export interface MonitorEvent<R extends Reception = Reception> {
+  /** The verifier's verdict, or `not-covered`. */
   verdict: MonitorVerdictName;
+  /** Why the message is not valid. */
   reason?: string;
+  /** What a phone should do about the cell. */
   action: Action;
   /** Valid and rejected messages have both come under this identity and radio of late. */
   contested: boolean;
@@ -49,9 +56,11 @@ export function isContested({ lastValidMs, lastRejectedMs, lastHeardMs }: CellSt
   return [lastValidMs, lastRejectedMs].every((ms) => ms !== undefined && lastHeardMs - ms <= CONTEST_MS);
 }
 
+/** Verifies messages, keeps a table of their cells, and says what a phone should do about each. */
 export class Monitor<R extends Reception = Reception> {
   /** One for all cells, so that its bounded cache of keys lasts through handovers. */
   readonly verifier: Verifier<R>;
+  /** The cells heard so far. */
   readonly table: CellTable = new CellTable();
   /** How many messages named no cell. */
   unplaced = 0;
@@ -63,6 +72,7 @@ export class Monitor<R extends Reception = Reception> {
   /** Each radio's last SIB1, whatever its verdict. */
   readonly #sib1s = new Recent<string, { cells: readonly CellName[]; bytes: Uint8Array }>(MAX_CELLS);
 
+  /** Starts with an empty table. */
   constructor(options: MonitorOptions) {
     this.verifier = new Verifier(options);
     // A lapsed voucher still names its PLMNs: were they to become not-covered, their fakes would be let in.

@@ -8,8 +8,9 @@ import { SibauthError } from "../errors.ts";
 import { formatTime } from "../rrc/time.ts";
 import { authorityKeys, isCertified, keyPath, type Lineage, lineage, signedBy, statement } from "./certificates.ts";
 
-/** From the narrowest to the widest. */
+/** The scopes of a notice, from the narrowest to the widest. */
 export const SCOPES = ["key", "cell", "amf", "root"] as const;
+/** How much a notice halts: one key, every key of a cell, an AMF or the root. */
 export type Scope = typeof SCOPES[number];
 
 const REASONS = {
@@ -18,13 +19,19 @@ const REASONS = {
   revoked: "the operator revoked it",
 } as const;
 
+/** A signed statement by a root or an AMF that some keys are halted. */
 export interface Notice {
+  /** Who signed it. */
   issuer: Lineage;
+  /** How much it halts. */
   scope: Scope;
   /** Each halts that key and all below it. A key issued later has another path, which is how a cell recovers. */
   paths: KeyPath[];
-  reason: keyof typeof REASONS;
+  /** Why the keys are halted. */
+  reason: "forged" | "unlogged" | "revoked";
+  /** When it was signed. */
   issuedMs: number;
+  /** Made with the issuer's ML-DSA key. */
   signature: Uint8Array;
 }
 
@@ -71,8 +78,10 @@ export class NoticeSet implements Revocations {
   readonly #halted = new Map<string, Map<string, Notice>>();
   readonly #all = new Map<string, Notice>();
 
+  /** Starts an empty set that takes notices under these roots. */
   constructor(private readonly anchors: readonly TrustAnchor[]) {}
 
+  /** Every notice in the set. */
   get all(): Notice[] {
     return [...this.#all.values()];
   }
@@ -93,6 +102,7 @@ export class NoticeSet implements Revocations {
     );
   }
 
+  /** Like `add`, for the text of a notice's file. `source` names it in errors. */
   addText(text: string, source: string): Promise<boolean> {
     return this.add(parseDocument(NOTICE, text, source), source);
   }

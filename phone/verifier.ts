@@ -22,10 +22,13 @@ import { formatTime } from "../rrc/time.ts";
 
 /** A root that is trusted for itself, or on the word of a home root for as long as that word holds. */
 export interface TrustedRoot extends TrustAnchor {
+  /** The home root that vouches for this one, and until when. Absent for a root that is trusted for itself. */
   voucher?: { home: TrustAnchor; expiresMs: number };
 }
 
+/** Whom a {@link Verifier} trusts, and how strict it is. */
 export interface VerifierOptions extends Partial<FreshnessPolicy> {
+  /** The roots to trust. */
   anchors: readonly TrustedRoot[];
   /** Needed only for schemes that are not built in. */
   schemes?: SchemeRegistry;
@@ -66,6 +69,7 @@ export class Verifier<R extends Reception = Reception> {
 
   readonly #reassembly = new Reassembly<Verdict<R>>();
 
+  /** Starts a phone that has heard nothing yet. */
   constructor(options: VerifierOptions) {
     this.#roots = options.anchors.map((anchor) => ({ anchor }));
     this.#schemes = options.schemes ?? new SchemeRegistry();

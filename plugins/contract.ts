@@ -13,6 +13,7 @@ import type { CellIdentity, Identity, KeyPath } from "../broadcast/identity.ts";
 import type { Random } from "../schemes/bytes.ts";
 import type { AlgorithmName } from "../schemes/x509/algorithms.ts";
 
+/** A value, or a promise of one. */
 export type Awaitable<T> = T | Promise<T>;
 
 /** Values of the header fields that a scheme owns, by name. */
@@ -26,6 +27,7 @@ export interface Scheme<S = unknown> {
   id: number;
   /** One line for `sibauth schemes`. */
   summary: string;
+  /** What it offers, as `sibauth schemes` and `compare` show it. */
   facts: Facts;
   /** Who issues a cell's key: 2 for an AMF below the root, 1 for the root itself. */
   levels: 1 | 2;
@@ -34,6 +36,7 @@ export interface Scheme<S = unknown> {
   /** Settings that `keygen --option NAME=VALUE` passes to {@link Keygen.issue}. */
   options?: Readonly<Record<string, { description: string; default: number }>>;
 
+  /** Makes its keys. */
   keygen: Keygen;
 
   /** Chooses the header fields and signs `request.messageFor(fields)`. */
@@ -73,7 +76,9 @@ export interface Scheme<S = unknown> {
 
 /** Keys in the raw forms that `schemes/x509/keys.ts` describes. */
 export interface StandardKeys {
+  /** The algorithm that the keys are for. */
   algorithm: AlgorithmName;
+  /** The raw public key of a root or of a key below it. */
   publicKey(key: PublicKey): Uint8Array;
   /**
    * Present where each secret is a private key of that algorithm; {@link Keygen} must then take one that it is given.
@@ -104,7 +109,9 @@ export interface Facts {
 
 /** How a key is split: any `threshold` of `stations` sign. A key that is not split is 1 of 1. */
 export interface Sharing {
+  /** How many stations it takes to sign. */
   threshold: number;
+  /** How many stations hold a share. */
   stations: number;
 }
 
@@ -112,12 +119,15 @@ export interface Sharing {
 export interface PublicKey {
   /** The root's public key. */
   anchor: Uint8Array;
+  /** The links from the root down to this key. */
   path: KeyPath;
+  /** How the key is split. */
   sharing: Sharing;
   /** What `issue` returned: certificates, commitments to shares. Empty for the root. */
   credential: Uint8Array;
 }
 
+/** How a scheme makes keys. */
 export interface Keygen {
   /** Makes a root. `secret` is as in {@link IssueRequest.secret}. */
   root(random: Random, secret?: Uint8Array): Awaitable<{ publicKey: Uint8Array; secret: Uint8Array }>;
@@ -129,8 +139,11 @@ export interface Keygen {
   check?(key: PublicKey, secret: Uint8Array, station: number): Awaitable<boolean>;
 }
 
+/** What {@link Keygen.issue} is given. */
 export interface IssueRequest {
+  /** The issuer's public key. */
   parent: PublicKey;
+  /** The issuer's secret, as `root` or `issue` returned it. */
   parentSecret: Uint8Array;
   /** The child. Its signatures must verify for no other identity or expiry: `encodeIdentity` covers both. */
   identity: Identity;
@@ -140,13 +153,17 @@ export interface IssueRequest {
   options: Readonly<Record<string, number>>;
   /** A secret to use in place of a new one. Given only to a scheme with {@link StandardKeys.signer}. */
   secret?: Uint8Array;
+  /** The present time, in milliseconds since 1970. */
   nowMs: number;
+  /** A source of secure random bytes. */
   random: Random;
 }
 
+/** What {@link Keygen.issue} returns. */
 export interface IssuedKey {
   /** Goes into the key's path. A receiver must be able to learn it from a signature. */
   publicValue: Uint8Array;
+  /** Whatever else signers need that is public. It comes back as {@link PublicKey.credential}. */
   credential: Uint8Array;
   /** One for each station. */
   secrets: Uint8Array[];
@@ -154,11 +171,13 @@ export interface IssuedKey {
 
 /** The message that will carry a signature. */
 export interface Carrier {
+  /** A SIB1, or other system information. */
   kind: "sib1" | "si";
   /** Whether this is a SIB9 that {@link Scheme.companions} asked for. */
   companion: boolean;
 }
 
+/** What {@link Scheme.sign} is given. */
 export interface SignRequest extends Carrier {
   /** The signing time, as the header states it. */
   timeMs: number;
@@ -170,12 +189,17 @@ export interface SignRequest extends Carrier {
   secret: Uint8Array;
   /** Present for a scheme with `threshold`. */
   stations?: Stations;
+  /** The state that the scheme keeps between signatures. */
   store: Store;
+  /** A source of secure random bytes. */
   random: Random;
 }
 
+/** What {@link Scheme.sign} returns. */
 export interface Signed<S> {
+  /** The header fields that were signed. */
   fields: Fields;
+  /** The signature over `messageFor(fields)`. */
   signature: S;
 }
 
@@ -184,7 +208,9 @@ export interface Signed<S> {
  * Running stations share no disk, so there each has a store of its own, which lasts until it restarts.
  */
 export interface Store {
+  /** The value last put under this name, if any. */
   get(name: string): Promise<Uint8Array | undefined>;
+  /** Replaces the value under this name. */
   put(name: string, value: Uint8Array): Promise<void>;
   /** Counts 0, 1, 2, ... and never gives a number twice. */
   next(counter: string): Promise<number>;
@@ -192,7 +218,9 @@ export interface Store {
 
 /** A slot, and the registered commitments of the stations that sign in it, by rising station number. */
 export interface Slot {
+  /** The value of the header field `slot`. */
   number: number;
+  /** Each signer's commitment, by station number. */
   commitments: ReadonlyMap<number, Uint8Array>;
 }
 
@@ -241,23 +269,33 @@ export interface FailStop<S> {
   ): S;
 }
 
+/** All that a station knows when it computes its share, beside the public key. */
 export interface ShareRequest {
+  /** The station's number, from 1. */
   station: number;
+  /** Its part of the cell's key. */
   secret: Uint8Array;
+  /** The nonces that {@link Threshold.commit} gave it for this slot. */
   nonces: Uint8Array;
+  /** The slot, with every signer's commitment. */
   slot: Slot;
+  /** The bytes to sign. */
   message: Uint8Array;
 }
 
 /** A received message whose header is in order: trusted PLMN, key not expired, fresh. Nothing in it is authentic yet. */
 export interface Claim<S> {
+  /** A SIB1, or other system information. */
   kind: "sib1" | "si";
+  /** The signature as {@link Scheme.decode} read it. */
   signature: S;
+  /** The scheme's header fields. */
   fields: Fields;
   /** The bytes that were signed, if the claim is true. */
   message: Uint8Array;
   /** The cell that the SIB1 names, with the header's expiry. Other system information has its radio's last SIB1's. */
   cell: CellIdentity;
+  /** The signing time that the header states. */
   signedAtMs: number;
   /** By the receiver's own clock. Undefined for a recording whose arrival time is not known. */
   arrivalMs: number | undefined;
@@ -278,9 +316,11 @@ export type Finding =
     ed25519?: { publicKey: Uint8Array; signature: Uint8Array };
   };
 
+/** A receiver's answer on one claim. */
 export interface Decision<S> {
   /** The very object that `receive` was given. */
   claim: Claim<S>;
+  /** What the receiver found. */
   finding: Finding;
 }
 

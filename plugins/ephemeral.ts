@@ -9,27 +9,37 @@ import { issueKey, rootKey, sharingFor, UNSHARED } from "./issuing.ts";
 import { systemRandom } from "./random.ts";
 import type { Draft, SigningKey } from "./signer.ts";
 
+/** What {@link ephemeralNetwork} needs. */
 export interface EphemeralOptions {
+  /** The present time, in milliseconds since 1970. */
   nowMs: number;
+  /** How the cell's key is split among stations. */
   sharing?: Sharing;
+  /** How long the cell's key lasts. */
   lifetimeMs?: number;
   /** The scheme's own options. */
   options?: Readonly<Record<string, number>>;
+  /** Replaces the system's source of random bytes. */
   random?: Random;
 }
 
+/** A cell whose secrets and state are in memory. */
 export interface EphemeralCell extends SigningKey {
   /** Fills slots ahead of time, where the scheme has any. */
   preprocess(count: number): void;
 }
 
+/** A root, and the keys below it, in memory. */
 export interface EphemeralNetwork {
+  /** What a phone needs to verify this network's messages. */
   anchor: TrustAnchor;
+  /** The key of the cell that the network was made for. */
   cell: EphemeralCell;
   /** A key for another cell under the same parent or, with `amfId`, under a new AMF. */
   issue(cells: readonly CellName[], amfId?: number): Promise<EphemeralCell>;
 }
 
+/** Makes a root, an AMF where the scheme has one, and a cell in memory, for tests and measurements. */
 export async function ephemeralNetwork(
   scheme: Scheme,
   cells: readonly CellName[],

@@ -49,6 +49,7 @@ export class SchemeRegistry {
     for (const scheme of only ?? []) this.add(scheme);
   }
 
+  /** The names of all its schemes. */
   names(): string[] {
     return this.#entries.map((entry) => entry.name);
   }
@@ -58,6 +59,7 @@ export class SchemeRegistry {
     return this.#entries.find((entry) => entry.id === id)?.name;
   }
 
+  /** The scheme with this name or alias. Throws if there is none. */
   async load(name: string): Promise<Scheme> {
     const wanted = ALIASES.get(name.toLowerCase()) ?? name.toLowerCase();
     const entry = this.#entries.find((entry) => entry.name === wanted);

@@ -19,31 +19,41 @@ import { systemRandom } from "./random.ts";
 
 /** A message on its way to be signed: all but the scheme's own header fields is settled. */
 export interface Draft {
+  /** The message without its extension. */
   message: Message;
+  /** The header fields that all schemes share. */
   header: Header;
+  /** The radio that the signature is bound to, if any. */
   radio?: Radio;
+  /** The bytes to sign, given the scheme's header fields. */
   messageFor(fields: Fields): Uint8Array;
 }
 
 /** A cell's key, ready to sign. */
 export interface SigningKey {
+  /** The scheme that the key is for. */
   scheme: Scheme;
+  /** All that is public about the key. */
   publicKey: PublicKey;
   /** Empty where stations hold the secrets. */
   secret: Uint8Array;
+  /** The state that the scheme keeps between signatures. */
   store: Store;
   /** Rejects if the key may no longer sign. It is asked before each signature. */
   beforeSigning?(): Promise<void>;
+  /** The stations that sign this draft. Present for a threshold scheme. */
   stationsFor?(draft: Draft): Stations;
   /** Stores a finished signature. It is not given out until this resolves. */
   record?(draft: Draft, fields: Fields, extension: Uint8Array): Promise<void>;
 }
 
+/** When and how {@link sign} signs. */
 export interface SignOptions {
   /** The signing time, or the first of them. */
   timeMs: number;
   /** Makes a broadcast: this many signed copies, a period apart. */
   count?: number;
+  /** The time from one copy to the next. */
   periodMs?: number;
   /** Rounded down to one that the header can name. By default 60 s, or for a broadcast what its delays need. */
   windowMs?: number;
@@ -55,13 +65,17 @@ export interface SignOptions {
   fragment?: boolean;
   /** How many times a fragmented signature goes round before the next, so that a phone can make up for what it lost. */
   rounds?: number;
+  /** Replaces the system's source of random bytes. */
   random?: Random;
 }
 
 /** A signed message, and when it is due on the air. */
 export interface Transmission {
+  /** When it is due, in milliseconds since 1970. */
   timeMs: number;
+  /** A SIB1, or other system information. */
   kind: "sib1" | "si";
+  /** The BCCH-DL-SCH-Message. */
   bytes: Uint8Array;
 }
 

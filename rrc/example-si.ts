@@ -8,9 +8,12 @@ import { encode } from "./uper.ts";
 export type SiValue = ValueOf<typeof systemInformationIes>;
 export type SibValue = SiValue["sibTypeAndInfo"][number];
 
+/** The SIBs of which there is an example. */
 export const EXAMPLE_SIBS = ["sib2", "sib3", "sib4", "sib5", "sib6", "sib7", "sib8", "sib9"] as const;
+/** A SIB of which there is an example. */
 export type ExampleSib = typeof EXAMPLE_SIBS[number];
 
+/** What to change in an example SIB. */
 export interface SiVariant {
   /** What SIB9 states. */
   timeMs?: number;

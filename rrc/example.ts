@@ -15,7 +15,9 @@ export type Sib1Value = ValueOf<typeof sib1>;
 
 const LAB_CELL: CellEntry = { plmn: "001-01", nci: 0x000123401, tac: 1 };
 
+/** What to change in the example SIB1. */
 export interface Sib1Variant {
+  /** Replaces the lab cell's PLMN, cell identity and tracking area. */
   cells?: CellEntry[];
   /** Another cell identity, in every PLMN. */
   nci?: number;

@@ -11,6 +11,7 @@ import { TextReader } from "./input/text.ts";
 
 export { type CaptureTally, INPUT_FORMATS, type InputFormat, type InputItem };
 
+/** How {@link readMessages} reads. */
 export interface InputOptions {
   /** Recognised from the input where absent. */
   format?: InputFormat;

@@ -7,11 +7,13 @@ import { ADDED_SIBS, sib1, systemInformationIes } from "./schema/bcch.ts";
 import { sib1V1610 } from "./schema/tail.ts";
 import { decode, decodeBefore, presenceOffset, UperError } from "./uper.ts";
 
+/** One identity under which a SIB1 offers its cell. */
 export interface CellEntry {
   /** MCC and MNC, as in "001-01". */
   plmn: string;
   /** The NR cell identity, 36 bits. */
   nci: number;
+  /** The tracking area code, or null where the SIB1 gives none. */
   tac: number | null;
 }
 

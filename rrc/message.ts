@@ -13,7 +13,8 @@ export type { CellEntry };
 /** 2976 bits (TS 38.331, 5.2.1). */
 export const MAX_MESSAGE_BYTES = 372;
 
-interface Common {
+/** What is known of any parsed message. */
+export interface MessageBase {
   /** The message. Zero padding is dropped where its end is known; trailing bits that are not zero are kept. */
   bytes: Uint8Array;
   /** The length of `bytes`. */
@@ -26,7 +27,9 @@ interface Common {
   extensionBit: number;
 }
 
-export interface Sib1 extends Common {
+/** A parsed SIB1, the broadcast that names a cell. */
+export interface Sib1 extends MessageBase {
+  /** Tells it from other system information. */
   kind: "sib1";
   /** Every (PLMN, NCI) pair, in order. Frozen, since messages from one cell share it. */
   cells: CellEntry[];
@@ -34,12 +37,15 @@ export interface Sib1 extends Common {
   nonPublicOnly: boolean;
 }
 
-export interface SystemInformation extends Common {
+/** A parsed SystemInformation message, which carries SIBs other than SIB1. */
+export interface SystemInformation extends MessageBase {
+  /** Tells it from a SIB1. */
   kind: "si";
   /** Such as "sib9". */
   sibs: string[];
 }
 
+/** A parsed BCCH-DL-SCH-Message. */
 export type Message = Sib1 | SystemInformation;
 
 const MIB_BYTES = 3;

@@ -13,26 +13,35 @@ import { examine, type Exhibit, type Suspect, suspect } from "./suspect.ts";
 
 /** One station's word that it gave no share for a message, and never will. */
 export interface Denial {
+  /** The station's number, from 1. */
   station: number;
+  /** Made with the station's ML-DSA key. */
   signature: Uint8Array;
 }
 
 /** A slot's commitments in the roster's order, and what ties them to the parent's receipt. */
 export interface Opening {
+  /** The parent's receipt for the batch that holds the slot. */
   receipt: Receipt;
+  /** One for each station of the batch's roster. */
   commitments: Uint8Array[];
+  /** Leads from the slot's leaf to the receipt's Merkle root. */
   merklePath: Uint8Array[];
 }
 
+/** What shows that a valid signature is not the stations' own. */
 export type Evidence =
   | { kind: "registered-slot" } & Opening
   | { kind: "unregistered-slot" | "unissued-key"; signature: Uint8Array }
   | { kind: "unlogged"; denials: Denial[] };
 
+/** A forgery proof. Anyone with the trust anchor can check it with {@link checkProof}. */
 export interface Proof {
+  /** The forged broadcast. */
   suspect: Suspect;
   /** Of whoever gives the evidence: the cell, or the lowest real ancestor. */
   witness: Lineage;
+  /** What shows that it is forged. */
   evidence: Evidence;
 }
 
@@ -75,10 +84,13 @@ export const PROOF: Format<Proof> = {
 export interface Conviction {
   /** `unlogged` is the weaker: a lying station can bring it about. */
   finding: "forged" | "unlogged";
+  /** The kind of evidence that the proof gave. */
   kind: Evidence["kind"];
   /** The key under which the signature verifies. */
   path: KeyPath;
+  /** The slot that the broadcast names. */
   slot: number;
+  /** The signing time that the broadcast states. */
   signedAtMs: number;
   /** What the attacker is known to be able to sign for. */
   scope: Scope;

@@ -32,11 +32,13 @@ import {
 } from "./proof.ts";
 import { examine, type Exhibit, type Suspect } from "./suspect.ts";
 
+/** What {@link proveForgery} found: a proof, or the reason why there is none. */
 export type Inquiry =
   | { finding: "forged" | "unlogged"; proof: Proof }
   /** `invalid`: it does not verify, so no phone accepts it and there is nothing to prove. */
   | { finding: "genuine" | "invalid" | "undecided"; reason: string };
 
+/** What {@link proveForgery} may draw on beside the key directory. */
 export interface ProveOptions {
   /** From stations whose directories are elsewhere. */
   denials?: readonly Denial[];
@@ -44,6 +46,7 @@ export interface ProveOptions {
   isLogged?(exhibit: Exhibit): Promise<boolean>;
   /** A new address for the parent's PostgreSQL store. */
   store?: string;
+  /** Needed only for schemes that are not built in. */
   schemes?: SchemeRegistry;
 }
 

@@ -17,6 +17,7 @@ import { parseMessage, withExtension, withoutExtension } from "../../rrc/message
 export interface Suspect {
   /** With its whole extension, even if that came in fragments. */
   broadcast: Uint8Array;
+  /** The radio that it was heard from. A signature that is bound to one needs it. */
   radio?: Radio;
   /** For other system information. */
   cells?: readonly CellName[];
@@ -30,21 +31,29 @@ export const suspect: v.GenericSchema<unknown, Suspect> = v.object({
 
 /** A broadcast of a threshold scheme whose signature verifies. */
 export interface Verified {
+  /** The broadcast as it was handed in. */
   suspect: Suspect;
+  /** The root under which it verifies. */
   anchor: TrustAnchor;
+  /** The key under which it verifies. */
   path: KeyPath;
+  /** The slot that its header names. */
   slot: number;
   /** The scheme's header fields. */
   fields: Fields;
+  /** The signing time that its header states. */
   signedAtMs: number;
   /** The signed bytes. */
   message: Uint8Array;
+  /** The header and the signature, as they were sent. */
   extension: Uint8Array;
+  /** The signature as the scheme decoded it. */
   signature: unknown;
 }
 
 /** A suspect that verifies, and whose scheme can tell whether it is forged. */
 export interface Exhibit extends Verified {
+  /** The scheme's test for forgeries. */
   failStop: FailStop<unknown>;
 }
 

@@ -18,32 +18,43 @@ import { ANCHOR_FILE } from "../keys/trust.ts";
 import { Parent } from "./parent.ts";
 import { createRegistry, STORE_FILE } from "./registry.ts";
 
+/** What every function that makes key directories needs. */
 export interface KeyOptions {
   /** The directory to fill. Nothing in it is overwritten. */
   out: string;
+  /** The present time, in milliseconds since 1970. */
   nowMs: number;
+  /** Needed only for schemes that are not built in. */
   schemes?: SchemeRegistry;
   /** A `postgres://` URL: where a new root or AMF keeps its registry, or a new address for a cell's parent's. */
   store?: string;
 }
 
+/** What every function that makes one key needs. */
 export interface NewKeyOptions extends KeyOptions {
   /** A PEM file with the PKCS #8 private key to use, in place of a new one. */
   importFrom?: string;
 }
 
+/** What {@link createRoot} needs. */
 export interface RootOptions extends NewKeyOptions {
+  /** The scheme's name. By default `borg`. */
   scheme?: string;
+  /** The networks that the root speaks for, as in "001-01". */
   plmns: readonly string[];
   /** Locks its secret. */
   passphrase?: string;
 }
 
+/** What {@link createAmf} needs. */
 export interface AmfOptions extends NewKeyOptions {
+  /** The root's key directory. */
   parent: string;
   /** By default the root's first. */
   plmn?: string;
+  /** The 24-bit AMF identifier. */
   amfId?: number;
+  /** How long the key lasts. Its expiry is a UTC midnight. */
   lifetimeMs?: number;
   /** Locks its secret. */
   passphrase?: string;
@@ -54,6 +65,7 @@ export const DEFAULT_AMF_ID = 0x020040;
 // The key file goes last, so that a directory that has one is whole.
 const HOLDER_FILES = [STATE_FILE, STORE_FILE, SECRET_FILE, KEY_FILE];
 
+/** Makes a root's key directory, with the trust anchor that phones need. */
 export async function createRoot(
   { out, scheme: name, plmns, importFrom, store, passphrase, schemes = new SchemeRegistry() }: RootOptions,
 ): Promise<void> {
@@ -112,6 +124,7 @@ export function checkParent({ key }: Parent, role: Identity["role"], plmn: strin
   }
 }
 
+/** Has a root issue a key to an AMF, and makes the AMF's key directory. */
 export async function createAmf(options: AmfOptions): Promise<void> {
   const { out, nowMs, amfId = DEFAULT_AMF_ID, lifetimeMs = DEFAULT_AMF_LIFETIME_MS, schemes = new SchemeRegistry() } =
     options;

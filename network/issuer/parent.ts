@@ -57,7 +57,9 @@ export function registering(registrar: Registrar, lineage: Lineage): Register {
 
 /** How a cell's audit log is signed. By default with Ringtail, by as many stations as sign a SIB1. */
 export interface AuditSettings {
+  /** The scheme that signs the log. */
   name?: QuorumName;
+  /** How many stations it takes to sign the log. */
   threshold?: number;
 }
 
@@ -139,6 +141,7 @@ export class Parent implements Registrar {
     return { record: { anchor, lineage: { path, certificates }, credential, options: request.options }, secrets };
   }
 
+  /** Whether its registry has the key at this path. */
   issued(path: KeyPath): Promise<boolean> {
     return this.registry.hasKey(path);
   }
@@ -185,6 +188,7 @@ export class Parent implements Registrar {
     return receipt;
   }
 
+  /** Closes the registry. */
   [Symbol.asyncDispose](): Promise<void> {
     return this.registry.close();
   }

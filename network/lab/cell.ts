@@ -25,6 +25,7 @@ import { BACKGROUND_SLOTS } from "../slots/nonces.ts";
 import { openStation, type Station } from "../slots/station.ts";
 import { CELL_LAYOUT, CellStore, type SignerChoice } from "./cell-store.ts";
 
+/** How {@link Cell.open} opens a key directory. */
 export interface CellOptions {
   /** The stations that sign. By default the first t that are at hand. */
   signers?: readonly number[];
@@ -36,6 +37,7 @@ export interface CellOptions {
   notices?: readonly string[];
   /** Opens a halted key too, for work other than signing. */
   evenIfHalted?: boolean;
+  /** Needed only for schemes that are not built in. */
   schemes?: SchemeRegistry;
 }
 
@@ -92,8 +94,11 @@ async function openStations(key: KeyDirectory, signers?: readonly number[]): Pro
   );
 }
 
+/** A lab cell: a key directory that holds all its stations, so that one process can sign. */
 export class Cell implements SigningKey {
+  /** The scheme that the key is for. */
   readonly scheme: Scheme;
+  /** All that is public about the key. */
   readonly publicKey: PublicKey;
   readonly #notices?: Notices;
   #nextBatchSlots = FIRST_BATCH_SLOTS;
@@ -180,6 +185,7 @@ export class Cell implements SigningKey {
     );
   }
 
+  /** Closes the cell's and the stations' databases. */
   [Symbol.dispose](): void {
     for (const { store } of [this, ...this.stations.values()]) store.database.close();
   }
@@ -205,6 +211,7 @@ export class Cell implements SigningKey {
     }
   }
 
+  /** Opens the parent that registers this cell's slots. Close it with `await using`. */
   async openParent(): Promise<Parent> {
     const directory = this.options.parent ?? parentDirectory(this.key);
     if (this.options.parent === undefined && !exists(join(directory, KEY_FILE))) {

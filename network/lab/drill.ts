@@ -17,11 +17,16 @@ import { SLOT_LIMIT } from "../slots/batch.ts";
 import { openStation, type Station } from "../slots/station.ts";
 import { Cell } from "./cell.ts";
 
+/** The attacks that {@link forgeryDrill} can play. */
 export const DRILLS = ["fresh-r", "reused-r", "unregistered", "leaked", "minted"] as const;
+/** One of {@link DRILLS}. */
 export type Drill = typeof DRILLS[number];
 
+/** Which forgery to make, and for what time and radio. */
 export interface DrillOptions extends Pick<SignOptions, "timeMs" | "windowMs" | "radio"> {
+  /** By default `fresh-r`. */
   drill?: Drill;
+  /** Needed only for schemes that are not built in. */
   schemes?: SchemeRegistry;
 }
 

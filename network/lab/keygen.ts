@@ -19,21 +19,31 @@ import { STATION_LAYOUT } from "../slots/store.ts";
 import { Cell, FIRST_BATCH_SLOTS } from "./cell.ts";
 import { CELL_LAYOUT } from "./cell-store.ts";
 
+/** The choices that shape a cell's key. */
 export interface CellKeySettings {
+  /** How the key is split among stations. */
   sharing?: Sharing;
+  /** How the cell's audit log is signed. */
   audit?: AuditSettings;
+  /** How long the key lasts. It never outlives its parent's. */
   lifetimeMs?: number;
   /** The scheme's own options. */
   options?: Record<string, number>;
 }
 
+/** What {@link createCell} needs. */
 export interface CellKeyOptions extends NewKeyOptions, CellKeySettings {
+  /** The key directory of the AMF or root that issues the key. */
   parent: string;
+  /** Every (PLMN, NCI) pair of the cell's SIB1, in its order. */
   cells: readonly CellName[];
 }
 
+/** What {@link createLab} needs. */
 export interface LabOptions extends KeyOptions, CellKeySettings {
+  /** The scheme's name. By default `borg`. */
   scheme?: string;
+  /** The 24-bit AMF identifier. */
   amfId?: number;
   /** Locks the root's and the AMF's secrets. */
   passphrase?: string;

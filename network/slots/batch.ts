@@ -13,13 +13,17 @@ export const MAX_BATCH_SLOTS = 4096;
 
 /** A range of slots, and who committed to them. */
 export interface BatchRange {
+  /** The number of the first slot. */
   first: number;
+  /** How many slots follow in a row, the first included. */
   count: number;
   /** Station numbers, rising. */
   roster: number[];
 }
 
+/** A range of slots as it is registered with the parent. */
 export interface Batch extends BatchRange {
+  /** How many stations of the roster it takes to sign. */
   threshold: number;
   /** Of the Merkle tree over the slots' commitments. */
   root: Uint8Array;
@@ -27,6 +31,7 @@ export interface Batch extends BatchRange {
 
 /** A batch with the parent's signature. */
 export interface Receipt extends Batch {
+  /** Made with the parent's ML-DSA key. */
   signature: Uint8Array;
 }
 

@@ -2,11 +2,13 @@
 
 import { MAX_ARFCN, MAX_PCI } from "../schema/common.ts";
 
+/** A broadcast that was found in a frame of a capture. */
 export interface Broadcast {
   /** A BCCH-DL-SCH-Message, perhaps with padding. */
   bytes: Uint8Array;
   /** `bytes` is a SIB1 without its wrapper. */
   bare?: boolean;
+  /** The physical cell identity and the channel number, where the frame gives both. */
   radio?: { pci: number; arfcn: number };
   /** By the device that heard it, which may be long before the frame was written. */
   timeMs?: number;

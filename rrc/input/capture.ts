@@ -8,10 +8,13 @@ import { startsAsSib1 } from "../layout.ts";
 import { wrapBareSib1 } from "../message.ts";
 import { type ChunkReader, type Items, MAX_HELD_BYTES } from "./items.ts";
 
+/** What a capture held. */
 export interface CaptureTally {
+  /** All its frames. */
   frames: number;
   /** Frames that hold no system information. */
   passedOver: number;
+  /** The SIB1s among them. */
   sib1s: number;
 }
 

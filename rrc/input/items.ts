@@ -3,10 +3,12 @@
 import { SibauthError } from "../../errors.ts";
 import { wrapBareSib1 } from "../message.ts";
 
+/** The forms in which messages can be read. */
 export type InputFormat = "hex" | "timed" | "dump" | "base64" | "bin" | "pcap";
 export const INPUT_FORMATS: readonly InputFormat[] = ["hex", "timed", "dump", "base64", "bin", "pcap"];
 
-interface Origin {
+/** Where in the input an item was found. */
+export interface InputOrigin {
   /** Where the message starts, from 1. In raw binary it counts messages, and in a capture it equals `frame`. */
   line: number;
   /** The frame of a capture, from 1, as Wireshark numbers them. */
@@ -15,7 +17,8 @@ interface Origin {
   radio?: { pci: number; arfcn: number };
 }
 
-export type InputItem = Origin & ({ timeMs?: number; bytes: Uint8Array } | { error: SibauthError });
+/** A message that was read, or the reason why a part of the input could not be. */
+export type InputItem = InputOrigin & ({ timeMs?: number; bytes: Uint8Array } | { error: SibauthError });
 
 export interface ChunkReader {
   push(chunk: Uint8Array): void;
@@ -35,7 +38,7 @@ export class Items {
     return this.batch.length;
   }
 
-  add(line: number, bytes: Uint8Array, timeMs?: number, radio?: Origin["radio"]): void {
+  add(line: number, bytes: Uint8Array, timeMs?: number, radio?: InputOrigin["radio"]): void {
     try {
       if (this.bare) bytes = wrapBareSib1(bytes);
     } catch (error) {

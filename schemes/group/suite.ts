@@ -27,11 +27,14 @@ export type Verifier = (message: Uint8Array, signature: Uint8Array) => boolean;
 export interface Suite {
   /** The `contextString` of RFC 9591. */
   readonly context: string;
+  /** The bytes in an encoded point. */
   readonly pointLength: number;
+  /** The bytes in an encoded scalar. */
   readonly scalarLength: number;
 
   /** Whether the bytes are the canonical encoding of a point that is not of small order. */
   isPoint(bytes: Uint8Array): boolean;
+  /** Whether the bytes are the canonical encoding of a scalar. */
   isScalar(bytes: Uint8Array): boolean;
 
   /** A safe integer, which may be negative, modulo the order. */
@@ -41,6 +44,7 @@ export interface Suite {
   /** Of a public scalar other than zero. */
   invert(value: Scalar): Scalar;
 
+  /** The suite's hash function. */
   hash(input: Uint8Array): Uint8Array;
   /** Close to uniform. The input carries its own domain tag. */
   hashToScalar(input: Uint8Array): Scalar;

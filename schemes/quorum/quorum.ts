@@ -24,6 +24,8 @@ export interface Quorum {
   verify(publicKey: Uint8Array, message: Uint8Array, signature: Uint8Array): Promise<boolean>;
 }
 
+/** The schemes with which a quorum of stations can sign an audit log. */
 export const QUORUM_NAMES = ["ringtail", "ml-dsa"] as const;
 
+/** A scheme that can sign an audit log. */
 export type QuorumName = typeof QUORUM_NAMES[number];

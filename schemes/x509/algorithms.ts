@@ -8,6 +8,7 @@ export interface Algorithm {
   secretBytes: number;
 }
 
+/** The standard algorithms whose keys can be imported and exported. */
 export type AlgorithmName = "P-256" | "Ed25519" | "ML-DSA-44" | "ML-DSA-65" | "ML-DSA-87" | "SLH-DSA-SHA2-128s";
 
 export const ALGORITHMS: Readonly<Record<AlgorithmName, Algorithm>> = {
