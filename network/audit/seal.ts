@@ -1,7 +1,7 @@
 /** Leads a seal. The leader holds no secret, and whatever it gets wrong, the stations or their parent refuse. */
-import { setTimeout as sleep } from "node:timers/promises";
 import { FRAME_MS } from "../../broadcast/header.ts";
 import { SibauthError } from "../../errors.ts";
+import { pause } from "../../platform/loops.ts";
 import { equal } from "../../schemes/bytes.ts";
 import type { Quorum } from "../../schemes/quorum/quorum.ts";
 import { type Checkpoint, hashOf, type Head, headOf, type Log, quorumOf, termsOf } from "./checkpoint.ts";
@@ -159,7 +159,7 @@ export async function seal(
   quorum ??= await quorumOf(log);
   // Signing times are rounded down to a frame, and the frame that is running stays open.
   const untilMs = Math.floor(nowMs / FRAME_MS) * FRAME_MS, { lineage } = log;
-  await sleep(graceMs);
+  await pause(graceMs);
   for (let checkpoints = 0, added = 0, races = 0; races < MAX_RACES;) {
     const last = await countersigner.last({ lineage }), head = headOf(log, last);
     const attempt = new Attempt(log, head, quorum, timeoutMs);

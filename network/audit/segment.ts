@@ -1,8 +1,8 @@
 /** A checkpoint with the entries that it adds. Stations, their parent and the offline verifier all check it here. */
-import { setImmediate } from "node:timers/promises";
 import * as v from "valibot";
 import { toJson } from "../../documents.ts";
 import { signedBy } from "../../phone/certificates.ts";
+import { nextTurn } from "../../platform/loops.ts";
 import { equal } from "../../schemes/bytes.ts";
 import { Frontier } from "../../schemes/merkle.ts";
 import type { Quorum } from "../../schemes/quorum/quorum.ts";
@@ -45,7 +45,7 @@ export interface Testimony {
 
 export async function hashRecords(records: readonly LogRecord[]): Promise<Uint8Array[]> {
   const hashes = [];
-  for (const record of records) if (hashes.push(recordHash(record)) % STRIDE === 0) await setImmediate();
+  for (const record of records) if (hashes.push(recordHash(record)) % STRIDE === 0) await nextTurn();
   return hashes;
 }
 
@@ -86,7 +86,7 @@ export async function buildSegment(
     const leaf = leafOf(hash, entry.holders);
     entries += formatEntry(entry, tree.size, leaf);
     tree.add(leaf);
-    if (tree.size % STRIDE === 0) await setImmediate();
+    if (tree.size % STRIDE === 0) await nextTurn();
   }
   const attestations = testimonies.map(({ attestation }) => attestation);
   const { size, peaks } = tree, progress = advance(head.progress, attestations);
@@ -175,7 +175,7 @@ export async function checkDraft(log: Log, head: Head, draft: Draft, text: strin
     }
     for (const holder of holders) held.get(holder)!.add(hash);
     tree.add(leaf);
-    if (tree.size % STRIDE === 0) await setImmediate();
+    if (tree.size % STRIDE === 0) await nextTurn();
   }
   if (tree.size !== draft.size) throw misplaced(head, draft, text, tree.size);
   if (!equal(tree.root(), draft.root) || toJson(tree.peaks) !== toJson(draft.peaks)) {

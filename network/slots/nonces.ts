@@ -11,18 +11,13 @@ export const BACKGROUND_SLOTS = 256;
 // Imported late, so that the bundle gives the threads' entry point a file of its own.
 const workers = () => import("./workers.ts");
 
-/** The pool counts the processors, for which a program that uses the library may lack the permission. */
-function isForThreads(count: number): boolean {
-  return count >= BACKGROUND_SLOTS && Deno.permissions.querySync({ name: "sys", kind: "cpus" }).state === "granted";
-}
-
 /** Round one for `count` slots: the nonces of each, and the commitments end to end. */
 export async function drawNonces(
   scheme: Scheme,
   secret: Uint8Array,
   count: number,
 ): Promise<{ nonces: Uint8Array[]; commitments: Uint8Array }> {
-  if (!isForThreads(count) || !isBuiltIn(scheme)) {
+  if (count < BACKGROUND_SLOTS || !isBuiltIn(scheme)) {
     const round = scheme.threshold!.commit(secret, count, systemRandom);
     return { nonces: round.map((slot) => slot.nonces), commitments: concat(round.map((slot) => slot.commitment)) };
   }
@@ -43,7 +38,7 @@ export async function drawNonces(
 
 export async function rootOf({ first, count, roster }: BatchRange, commitments: Commitments): Promise<Uint8Array> {
   const range = { first, count, roster };
-  return !isForThreads(count)
+  return count < BACKGROUND_SLOTS
     ? batchRoot(range, commitments)
     : (await workers()).inBackground("batchRoot", range, commitments);
 }

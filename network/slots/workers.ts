@@ -2,7 +2,7 @@
 import { constants, setPriority } from "node:os";
 import { fileURLToPath } from "node:url";
 import { isMainThread, workerData } from "node:worker_threads";
-import workerpool from "workerpool";
+import type { Pool } from "workerpool";
 import { SibauthError } from "../../errors.ts";
 import { systemRandom } from "../../plugins/random.ts";
 import { SchemeRegistry } from "../../plugins/registry.ts";
@@ -18,7 +18,7 @@ const IDLE_MS = 1000;
 
 /** A checkpoint can wait and a SIB1 cannot. Only Linux gives each thread a priority of its own. */
 function lowPriorityQuorum(name: QuorumName): Promise<Quorum> {
-  if (Deno.build.os === "linux") setPriority(constants.priority.PRIORITY_BELOW_NORMAL);
+  if (!isMainThread && Deno.build.os === "linux") setPriority(constants.priority.PRIORITY_BELOW_NORMAL);
   return loadQuorum(name);
 }
 
@@ -46,12 +46,17 @@ const TASKS = {
 
 type Tasks = typeof TASKS;
 
-let pool: workerpool.Pool | undefined, running = 0, idleTimer: ReturnType<typeof setTimeout> | undefined;
+let pool: Pool | undefined, running = 0, idleTimer: ReturnType<typeof setTimeout> | undefined;
 
 export async function inBackground<T extends keyof Tasks>(
   task: T,
   ...args: Parameters<Tasks[T]>
 ): Promise<Awaited<ReturnType<Tasks[T]>>> {
+  // The pool counts the processors, for which a program that uses the library may lack the permission.
+  if (Deno.permissions.querySync({ name: "sys", kind: "cpus" }).state !== "granted") {
+    return await (TASKS[task] as (...args: unknown[]) => never)(...args);
+  }
+  const { default: workerpool } = await import("workerpool");
   clearTimeout(idleTimer);
   pool ??= workerpool.pool(fileURLToPath(import.meta.url), {
     maxWorkers: Math.min(navigator.hardwareConcurrency, MAX_THREADS),
@@ -68,4 +73,4 @@ export async function inBackground<T extends keyof Tasks>(
   }
 }
 
-if (!isMainThread && workerData === MARK) workerpool.worker(TASKS);
+if (!isMainThread && workerData === MARK) import("workerpool").then((loaded) => loaded.default.worker(TASKS));

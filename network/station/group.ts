@@ -1,6 +1,6 @@
 /** What one station knows of the stations that hold a key: who is up, who misbehaved, and which slots each has. */
-import { setImmediate } from "node:timers/promises";
 import { describeCells } from "../../broadcast/identity.ts";
+import { nextTurn } from "../../platform/loops.ts";
 import type { Telemetry } from "../../platform/telemetry.ts";
 import type { Store } from "../../plugins/contract.ts";
 import { memoryStore } from "../../plugins/ephemeral.ts";
@@ -89,7 +89,7 @@ export class Group {
       batch: (first) => member.call("batch", { key, first }),
       share: async (request) => {
         // The peers' requests leave first, so that all write to disk at the same time.
-        if (station === this.own.number && request.signers.length > 1) await setImmediate();
+        if (station === this.own.number && request.signers.length > 1) await nextTurn();
         const reply = await member.call("share", { key, ...request }, SHARE_TIMEOUT_MS);
         if ("share" in reply) return reply.share;
         this.hear(station, reply);
