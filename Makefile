@@ -2,7 +2,7 @@ DENO_VERSION := 2.9.6
 DENO_HOME := .tools/deno-$(DENO_VERSION)
 DENO := $(DENO_HOME)/deno
 
-# The kind of binary: auto, compiled or self-extracting. See docs/building.md.
+# The kind of binary: auto, compiled or self-extracting. See docs/reference/building.md.
 KIND ?= auto
 # Another platform to build for, from the lists below.
 TARGET :=
@@ -23,7 +23,7 @@ SOURCES := $(shell find . -name '.?*' -prune -o -path ./dist -prune -o -path ./n
 TESTS := $(filter-out dev/live/% node_modules/%,$(shell find * -name '*_test.ts'))
 BUILD_INPUTS := deno.json deno.lock Makefile bin/permissions dev/scripts/build.sh dev/scripts/launcher.sh
 
-# The verifier in C. See docs/c-verifier.md.
+# The verifier in C. See docs/ran/c-verifier.md.
 CFLAGS ?= -O2
 SODIUM_LIBS ?= -lsodium
 C_COMPILE = $(CC) -std=c99 -Wall -Wextra -pedantic $(CPPFLAGS) $(CFLAGS)

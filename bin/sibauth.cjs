@@ -1,4 +1,4 @@
-/** Prints the shell command that starts an installed sibauth. This runs under Node 20; see docs/install.md. */
+/** Prints the shell command that starts an installed sibauth. This runs under Node 20; see docs/start/install.md. */
 const fs = require("node:fs");
 const { dirname, join } = require("node:path");
 const process = require("node:process");

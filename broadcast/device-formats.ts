@@ -1,4 +1,6 @@
-/** What a verifier in a modem is given, since it reads no JSON and checks no notice (docs/specification.md). */
+/**
+ * What a verifier in a modem is given, since it reads no JSON and checks no notice (docs/reference/specification.md).
+ */
 import { sha256 } from "@noble/hashes/sha2.js";
 import { transcript } from "../schemes/bytes.ts";
 import { encodePath, type KeyPath } from "./identity.ts";

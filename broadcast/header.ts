@@ -1,4 +1,4 @@
-/** The header of the extension, in UPER. docs/formats.md has its ASN.1. */
+/** The header of the extension, in UPER. docs/reference/formats.md has its ASN.1. */
 import { SibauthError } from "../errors.ts";
 import { BitReader, BitWriter } from "../rrc/bits.ts";
 import { formatTime } from "../rrc/time.ts";

@@ -52,7 +52,7 @@ function noSib1(file: string | undefined, frames: number): SibauthError {
   return new SibauthError(
     "no-input",
     `${nameOf(file)} is a capture with no SIB1 in its ${counted(frames, "frame")}`,
-    "capture the gNB's MAC layer, or a modem's RRC log while it selects a cell; docs/captures.md lists what is read",
+    "capture the gNB's MAC layer, or a modem's RRC log while it selects a cell; docs/ran/captures.md lists what is read",
   );
 }
 

@@ -6,7 +6,7 @@ import { ephemeralNetwork } from "../plugins/ephemeral.ts";
 import { SchemeRegistry } from "../plugins/registry.ts";
 import { exampleSib1 } from "../rrc/example.ts";
 
-const page = Deno.readTextFileSync(new URL("formats.md", import.meta.url));
+const page = Deno.readTextFileSync(new URL("reference/formats.md", import.meta.url));
 
 /** The fields of a SEQUENCE in the page's ASN.1, with their widths in UPER. */
 function fieldsOf(type) {
@@ -29,7 +29,7 @@ Deno.test("the ASN.1 module has the fields that the code encodes", async () => {
 
 Deno.test("the table of windows is the code's", () => {
   const units = { ms: 1, s: 1e3, min: 6e4, h: 3.6e6 };
-  const specification = Deno.readTextFileSync(new URL("specification.md", import.meta.url));
+  const specification = Deno.readTextFileSync(new URL("reference/specification.md", import.meta.url));
   const rows = [...specification.matchAll(/^\| \d+ to \d+ +\| ([\d., ]+) (\w+) +\|$/gm)];
   assert.deepEqual(rows.flatMap(([, list, unit]) => list.split(",").map((value) => value * units[unit])), WINDOWS_MS);
 });

@@ -1,4 +1,4 @@
-/** Reads messages from a stream in whatever form they come. `docs/input.md` lists the forms. */
+/** Reads messages from a stream in whatever form they come. `docs/reference/input.md` lists the forms. */
 
 import { SibauthError } from "../errors.ts";
 import { BinaryReader } from "./input/binary.ts";

@@ -1,6 +1,7 @@
 #!/bin/sh
 # Usage: build.sh DENO ENTRY OUTPUT KIND [TARGET]
-# Bundles ENTRY and makes one executable file of it, or for the KIND `bundle` a directory. See docs/building.md.
+# Bundles ENTRY and makes one executable file of it, or for the KIND `bundle` a directory. See
+# docs/reference/building.md.
 set -eu
 deno=$1 entry=$2 output=$3 kind=$4 target=${5-}
 
@@ -21,7 +22,7 @@ case $target in
     [ "$kind" = compiled ] || { echo "error: Windows cannot run the self-extracting kind; add KIND=compiled" >&2; exit 2; }
     ;;
   *)
-    echo "error: TARGET is '$target'; docs/building.md lists the targets" >&2
+    echo "error: TARGET is '$target'; docs/reference/building.md lists the targets" >&2
     exit 2
     ;;
 esac

@@ -107,7 +107,7 @@ Deno.test("installed from git", { ignore: !TARBALL || !hasProgram("git") }, asyn
 
 Deno.test("the library imports from the tarball, with types", { ignore: !TARBALL }, async () => {
   using shell = new Shell();
-  const [, script] = readFileSync(`${PROJECT}docs/install.md`, "utf8").match(/^```ts\n([^]*?)^```/m);
+  const [, script] = readFileSync(`${PROJECT}docs/start/install.md`, "utf8").match(/^```ts\n([^]*?)^```/m);
   shell.write("package.json", '{ "type": "module" }');
   shell.write("main.ts", script);
   shell.write("wrong.ts", script.replace("timeMs: Date.now()", 'timeMs: "now"'));

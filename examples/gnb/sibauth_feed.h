@@ -1,6 +1,6 @@
 /*
- * The gNB's end of the feed (docs/feed.md): hands system information to a station, and keeps the signed periods that
- * come back. C99 and POSIX. No call blocks, allocates or reads a clock. Times are Unix milliseconds.
+ * The gNB's end of the feed (docs/reference/feed.md): hands system information to a station, and keeps the signed
+ * periods that come back. C99 and POSIX. No call blocks, allocates or reads a clock. Times are Unix milliseconds.
  *
  * A radio that keeps wall time takes its periods with sibauth_feed_get. A simulated one, which runs slower or faster,
  * calls sibauth_feed_simulate once and takes them with sibauth_feed_latch.

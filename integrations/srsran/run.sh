@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Puts genuine and fake cells before srsUE, over ZeroMQ on loopback, and prints what it did (docs/srsran.md).
+# Puts genuine and fake cells before srsUE, over ZeroMQ on loopback, and prints what it did (docs/ran/srsran.md).
 # Exits 0 if every row is as it should be, 1 if not, and 2 if it could not run.
 set -euo pipefail
 
@@ -22,8 +22,8 @@ program() {
   path=$(command -v "$1") && [[ -x $path ]] || refuse "$1 is not a program; $2"
   realpath "$path"
 }
-srsenb=$(program "$1" "build it as docs/srsran.md says")
-verifying=$(program "$2" "build it as docs/srsran.md says")
+srsenb=$(program "$1" "build it as docs/ran/srsran.md says")
+verifying=$(program "$2" "build it as docs/ran/srsran.md says")
 unmodified=$(program "$3" "keep a copy of srsue from before you add our lines")
 sibauth=$(program "${SIBAUTH:-sibauth}" "put it on your PATH, or name it in SIBAUTH")
 here=$(dirname "$(realpath "$0")")

@@ -1,6 +1,6 @@
 /*
- * What srsenb calls to broadcast a signed SIB1 (docs/srsran.md, which lists the environment's settings). It serves one
- * cell, and has no lock: srsenb schedules one slot at a time. A bad setting ends the process at the first call.
+ * What srsenb calls to broadcast a signed SIB1 (docs/ran/srsran.md, which lists the environment's settings). It serves
+ * one cell, and has no lock: srsenb schedules one slot at a time. A bad setting ends the process at the first call.
  */
 #ifndef SIBAUTH_GNB_H
 #define SIBAUTH_GNB_H

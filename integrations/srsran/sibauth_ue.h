@@ -1,4 +1,4 @@
-/* What srsUE calls to check a SIB1 (docs/srsran.md). It has no lock: srsUE's RRC runs on one thread. */
+/* What srsUE calls to check a SIB1 (docs/ran/srsran.md). It has no lock: srsUE's RRC runs on one thread. */
 #ifndef SIBAUTH_UE_H
 #define SIBAUTH_UE_H
 

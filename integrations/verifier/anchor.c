@@ -1,4 +1,4 @@
-/* Reads a trust anchor's frame ("Trust anchors" in docs/specification.md). */
+/* Reads a trust anchor's frame ("Trust anchors" in docs/reference/specification.md). */
 #include "extension.h"
 
 #include <sodium.h>

@@ -1,4 +1,4 @@
-/* The fields of sibauth's extension ("The extension" in docs/specification.md). */
+/* The fields of sibauth's extension ("The extension" in docs/reference/specification.md). */
 #ifndef SIBAUTH_EXTENSION_H
 #define SIBAUTH_EXTENSION_H
 

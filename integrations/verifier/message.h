@@ -1,4 +1,4 @@
-/* Finds a message's cell and its extension ("The message" in docs/specification.md). */
+/* Finds a message's cell and its extension ("The message" in docs/reference/specification.md). */
 #ifndef SIBAUTH_MESSAGE_H
 #define SIBAUTH_MESSAGE_H
 

@@ -1,5 +1,5 @@
 /*
- * Verifies system information that borg, centralized-borg or schnorr-hibs signed (docs/c-verifier.md). C99 on
+ * Verifies system information that borg, centralized-borg or schnorr-hibs signed (docs/ran/c-verifier.md). C99 on
  * libsodium; call sodium_init once first. No call allocates, reads a clock or does I/O. Times are Unix milliseconds.
  *
  *   struct sibauth_verifier verifier;

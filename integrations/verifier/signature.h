@@ -1,4 +1,7 @@
-/* Checks a signature, through the cache of keys ("The signed bytes", "The signature" in docs/specification.md). */
+/*
+ * Checks a signature, through the cache of keys ("The signed bytes", "The signature" in
+ * docs/reference/specification.md).
+ */
 #ifndef SIBAUTH_SIGNATURE_H
 #define SIBAUTH_SIGNATURE_H
 

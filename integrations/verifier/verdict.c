@@ -1,4 +1,4 @@
-/* The table of verdicts in docs/specification.md, row by row. */
+/* The table of verdicts in docs/reference/specification.md, row by row. */
 #include "signature.h"
 
 #include <string.h>

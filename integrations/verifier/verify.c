@@ -1,4 +1,4 @@
-/* Prints a verdict for each line of standard input (docs/c-verifier.md). */
+/* Prints a verdict for each line of standard input (docs/ran/c-verifier.md). */
 #define _POSIX_C_SOURCE 200809L
 #include "line.h"
 

@@ -1,4 +1,4 @@
--- Shows the fields of sibauth's extension in NR system information (docs/formats.md). It checks no signature.
+-- Shows the fields of sibauth's extension in NR system information (docs/reference/formats.md). It checks no signature.
 -- tshark -X lua_script:sibauth.lua -r signed.pcap -O sibauth
 
 local sibauth = Proto("sibauth", "sibauth broadcast signature")

@@ -1,4 +1,4 @@
-/** The signer's side of the gNB feed. docs/feed.md is its specification. */
+/** The signer's side of the gNB feed. docs/reference/feed.md is its specification. */
 import { MAX_SI_PERIOD_MS, SIB1_PERIOD_MS } from "../../broadcast/freshness.ts";
 import { FRAME_MS } from "../../broadcast/header.ts";
 import { cellId, type CellName, describeCells } from "../../broadcast/identity.ts";

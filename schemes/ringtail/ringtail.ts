@@ -1,7 +1,7 @@
 // deno-lint-ignore-file require-await -- a refusal must be a rejection, though nothing here waits
 /**
  * Ringtail (Boschini et al., IACR ePrint 2024/1113): a two-round threshold signature from learning with errors.
- * Unaudited and not constant-time. docs/ringtail.md gives the encodings and where they depart from the authors'.
+ * Unaudited and not constant-time. docs/design/ringtail.md gives the encodings and where they depart from the authors'.
  */
 
 import { SibauthError } from "../../errors.ts";
