@@ -1,27 +1,49 @@
+// Each page's `sh` blocks run in order, in one directory.
 import assert from "node:assert/strict";
 import { readdirSync } from "node:fs";
-import { Shell } from "../dev/testing/shell.ts";
+import { hasProgram, Shell } from "../dev/testing/shell.ts";
 
-// A page's `sh` blocks that start with a sibauth command run in order, in one directory.
-const pages = readdirSync(import.meta.dirname, { recursive: true }).filter((name) => name.endsWith(".md"))
-  .map((name) => {
-    const page = Deno.readTextFileSync(`${import.meta.dirname}/${name}`);
-    return { name, blocks: [...page.matchAll(/^```sh\n([^]*?)^```/gm)].map(([, script]) => script) };
-  });
-const isExample = (script) => script.startsWith("sibauth ");
+const STORES = "operator/stores.md";
 
-for (const { name, blocks } of pages.filter(({ blocks }) => blocks.some(isExample))) {
+function examplesOf(name) {
+  const page = Deno.readTextFileSync(`${import.meta.dirname}/${name}`);
+  return [...page.matchAll(/^```sh\n([^]*?)^```/gm)].map(([, script]) => script);
+}
+
+const pages = readdirSync(import.meta.dirname, { recursive: true })
+  .filter((name) => name.endsWith(".md") && name !== STORES && examplesOf(name).length > 0);
+assert.ok(pages.includes("start/tutorial.md"));
+
+for (const name of pages) {
   Deno.test(`the examples of ${name} run`, async () => {
     using shell = new Shell();
     // `|| echo refused` marks a command that must exit 1, and not succeed or fail in another way.
-    for (const script of blocks.filter(isExample)) {
+    for (const script of examplesOf(name)) {
       await shell.ok(script.replaceAll("|| echo refused", "&& exit 1 || [ $? = 1 ]"));
     }
   });
 }
 
-Deno.test("no example is left out, but those that set up PostgreSQL", () => {
-  assert.ok(pages.some(({ name, blocks }) => name === "start/tutorial.md" && blocks.length > 0));
-  const skipping = pages.filter(({ blocks }) => !blocks.every(isExample)).map(({ name }) => name);
-  assert.deepEqual(skipping, ["operator/stores.md"]);
+/** PostgreSQL refuses to run as root. */
+const AS_POSTGRES = `
+  PATH=$PATH:/usr/sbin:/sbin
+  chown postgres .
+  for program in initdb pg_ctl psql pg_basebackup; do
+    eval "$program() { runuser -u postgres -- $program \\"\\$@\\"; }"
+  done`;
+
+// This page's blocks share variables and two servers, so they run as one script, on ports that are free.
+Deno.test(`the examples of ${STORES} run`, { ignore: !hasProgram("/usr/lib/postgresql/15/bin/initdb") }, async () => {
+  using shell = new Shell();
+  const listeners = [0, 0].map((port) => Deno.listen({ hostname: "127.0.0.1", port }));
+  const [primary, standby] = listeners.map(({ addr }) => addr.port);
+  for (const listener of listeners) listener.close();
+  await shell.ok(
+    [
+      Deno.uid() === 0 ? AS_POSTGRES : "",
+      "trap 'for data in primary standby; do pg_ctl stop -D $data -m immediate || true; done' EXIT",
+      ...examplesOf(STORES).map((script) => script.replace(/544[12]/g, (port) => port === "5441" ? primary : standby)),
+    ].join("\n"),
+    /^valid[^]*^valid/m,
+  );
 });
