@@ -1,13 +1,49 @@
+// Each page's `sh` blocks run in order, in one directory.
+import assert from "node:assert/strict";
 import { readdirSync } from "node:fs";
-import { Shell } from "../dev/testing/shell.ts";
+import { hasProgram, Shell } from "../dev/testing/shell.ts";
 
-// A page's `sh` blocks that start with a sibauth command run in order, in one directory.
-for (const name of readdirSync(import.meta.dirname).filter((name) => name.endsWith(".md"))) {
+const STORES = "operator/stores.md";
+
+function examplesOf(name) {
   const page = Deno.readTextFileSync(`${import.meta.dirname}/${name}`);
-  const blocks = [...page.matchAll(/^```sh\n(sibauth [^]*?)^```/gm)].map(([, script]) => script);
-  if (blocks.length === 0) continue;
+  return [...page.matchAll(/^```sh\n([^]*?)^```/gm)].map(([, script]) => script);
+}
+
+const pages = readdirSync(import.meta.dirname, { recursive: true })
+  .filter((name) => name.endsWith(".md") && name !== STORES && examplesOf(name).length > 0);
+assert.ok(pages.includes("start/tutorial.md"));
+
+for (const name of pages) {
   Deno.test(`the examples of ${name} run`, async () => {
     using shell = new Shell();
-    for (const script of blocks) await shell.ok(script);
+    // `|| echo refused` marks a command that must exit 1, and not succeed or fail in another way.
+    for (const script of examplesOf(name)) {
+      await shell.ok(script.replaceAll("|| echo refused", "&& exit 1 || [ $? = 1 ]"));
+    }
   });
 }
+
+/** PostgreSQL refuses to run as root. */
+const AS_POSTGRES = `
+  PATH=$PATH:/usr/sbin:/sbin
+  chown postgres .
+  for program in initdb pg_ctl psql pg_basebackup; do
+    eval "$program() { runuser -u postgres -- $program \\"\\$@\\"; }"
+  done`;
+
+// This page's blocks share variables and two servers, so they run as one script, on ports that are free.
+Deno.test(`the examples of ${STORES} run`, { ignore: !hasProgram("/usr/lib/postgresql/15/bin/initdb") }, async () => {
+  using shell = new Shell();
+  const listeners = [0, 0].map((port) => Deno.listen({ hostname: "127.0.0.1", port }));
+  const [primary, standby] = listeners.map(({ addr }) => addr.port);
+  for (const listener of listeners) listener.close();
+  await shell.ok(
+    [
+      Deno.uid() === 0 ? AS_POSTGRES : "",
+      "trap 'for data in primary standby; do pg_ctl stop -D $data -m immediate || true; done' EXIT",
+      ...examplesOf(STORES).map((script) => script.replace(/544[12]/g, (port) => port === "5441" ? primary : standby)),
+    ].join("\n"),
+    /^valid[^]*^valid/m,
+  );
+});
