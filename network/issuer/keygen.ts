@@ -38,7 +38,7 @@ export interface NewKeyOptions extends KeyOptions {
 
 /** What {@link createRoot} needs. */
 export interface RootOptions extends NewKeyOptions {
-  /** The scheme's name. By default `borg`. */
+  /** The scheme's name. Without it, the default scheme is used. */
   scheme?: string;
   /** The networks that the root speaks for, as in "001-01". */
   plmns: readonly string[];

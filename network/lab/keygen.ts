@@ -41,7 +41,7 @@ export interface CellKeyOptions extends NewKeyOptions, CellKeySettings {
 
 /** What {@link createLab} needs. */
 export interface LabOptions extends KeyOptions, CellKeySettings {
-  /** The scheme's name. By default `borg`. */
+  /** The scheme's name. Without it, the default scheme is used. */
   scheme?: string;
   /** The 24-bit AMF identifier. */
   amfId?: number;
