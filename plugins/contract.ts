@@ -238,10 +238,16 @@ export interface Stations {
 
 /** One station's part in threshold signing. */
 export interface Threshold {
-  /** Round one, ahead of time, for `count` slots: the secret nonces and the commitment to them. */
+  /**
+   * Round one, ahead of time, for `count` slots: the secret nonces and the commitment to them. All of a key's
+   * commitments have one length, and none repeats.
+   */
   commit(secret: Uint8Array, count: number, random: Random): { nonces: Uint8Array; commitment: Uint8Array }[];
 
-  /** Round two. The caller has spent the nonces: using them twice gives the secret away. */
+  /**
+   * Round two. It runs in the station's own process, so the share must follow from the arguments alone. The caller has
+   * spent the nonces: using them twice gives the secret away.
+   */
   share(key: PublicKey, request: ShareRequest): Uint8Array;
 
   /**
@@ -260,7 +266,10 @@ export interface FailStop<S> {
     signed: { message: Uint8Array; signature: S },
   ): boolean;
 
-  /** For the drill: rebuilds the key from t secrets, and signs `message` with the nonce of a genuine signature. */
+  /**
+   * For the drill: signs `message` with the nonce and the header fields of a genuine signature. `secrets` has those of
+   * that signature's signers, and may have more. The result must verify, and `isFrom` must be false for it.
+   */
   forgeFrom(
     key: PublicKey,
     secrets: ReadonlyMap<number, Uint8Array>,

@@ -25,6 +25,8 @@ export interface EphemeralOptions {
 
 /** A cell whose secrets and state are in memory. */
 export interface EphemeralCell extends SigningKey {
+  /** Each station's secret, by its number. A key that is not split has one. */
+  secrets: ReadonlyMap<number, Uint8Array>;
   /** Fills slots ahead of time, where the scheme has any. */
   preprocess(count: number): void;
 }
@@ -81,7 +83,7 @@ export function ephemeralCell(
   secrets: ReadonlyMap<number, Uint8Array>,
   { random = systemRandom, firstSlot = 0 }: { random?: Random; firstSlot?: number },
 ): EphemeralCell {
-  const common = { scheme, publicKey, store: memoryStore() };
+  const common = { scheme, publicKey, secrets, store: memoryStore() };
   if (!scheme.threshold) return { ...common, secret: secrets.get(1)!, preprocess() {} };
   return {
     ...common,

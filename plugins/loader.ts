@@ -6,6 +6,7 @@ import type { Receiver, Scheme } from "./contract.ts";
 import { MAX_FIELDS } from "./issuing.ts";
 import { library } from "./library.ts";
 import type { SchemeRegistry } from "./registry.ts";
+import { variantOf } from "./variant.ts";
 
 const FIRST_USER_ID = 48, LAST_USER_ID = 62;
 
@@ -95,34 +96,31 @@ function guarded(scheme: Scheme, file: string): Scheme {
 
   const { keygen, threshold, failStop } = scheme;
   const start = guard(scheme, "verify", v.object({ receive: method, finish: method }));
-  return Object.assign(
-    Object.create(scheme),
-    {
-      keygen: Object.assign(Object.create(keygen), {
-        root: guard(keygen, "root", v.object({ publicKey: bytes, secret: bytes })),
-        issue: guard(keygen, "issue", v.object({ publicValue: bytes, credential: bytes, secrets: v.array(bytes) })),
-        check: guard(keygen, "check", flag),
-      }),
-      sign: guard(scheme, "sign", v.object({ fields: v.record(v.string(), v.number()), signature: v.unknown() })),
-      encode: guard(scheme, "encode", v.record(v.string(), bytes)),
-      decode: guard(scheme, "decode", v.nonOptional(v.unknown())),
-      bodyBytes: guard(scheme, "bodyBytes", whole(0, 1 << 20)),
-      companions: guard(scheme, "companions", v.array(v.number())),
-      threshold: threshold && {
-        commit: guard(threshold, "commit", v.array(v.object({ nonces: bytes, commitment: bytes }))),
-        share: guard(threshold, "share", bytes),
-        fields: guard(threshold, "fields", v.record(v.string(), v.number())),
-      },
-      failStop: failStop && {
-        isFrom: guard(failStop, "isFrom", flag),
-        forgeFrom: guard(failStop, "forgeFrom", v.nonOptional(v.unknown())),
-      },
-      verify(anchor): Receiver<unknown> {
-        const receiver = start(anchor);
-        return { receive: guard(receiver, "receive", DECISIONS), finish: guard(receiver, "finish", DECISIONS) };
-      },
-    } satisfies Partial<Scheme>,
-  );
+  return variantOf(scheme, {
+    keygen: variantOf(keygen, {
+      root: guard(keygen, "root", v.object({ publicKey: bytes, secret: bytes })),
+      issue: guard(keygen, "issue", v.object({ publicValue: bytes, credential: bytes, secrets: v.array(bytes) })),
+      check: guard(keygen, "check", flag),
+    }),
+    sign: guard(scheme, "sign", v.object({ fields: v.record(v.string(), v.number()), signature: v.unknown() })),
+    encode: guard(scheme, "encode", v.record(v.string(), bytes)),
+    decode: guard(scheme, "decode", v.nonOptional(v.unknown())),
+    bodyBytes: guard(scheme, "bodyBytes", whole(0, 1 << 20)),
+    companions: guard(scheme, "companions", v.array(v.number())),
+    threshold: threshold && {
+      commit: guard(threshold, "commit", v.array(v.object({ nonces: bytes, commitment: bytes }))),
+      share: guard(threshold, "share", bytes),
+      fields: guard(threshold, "fields", v.record(v.string(), v.number())),
+    },
+    failStop: failStop && {
+      isFrom: guard(failStop, "isFrom", flag),
+      forgeFrom: guard(failStop, "forgeFrom", v.nonOptional(v.unknown())),
+    },
+    verify(anchor): Receiver<unknown> {
+      const receiver = start(anchor);
+      return { receive: guard(receiver, "receive", DECISIONS), finish: guard(receiver, "finish", DECISIONS) };
+    },
+  });
 }
 
 /** Runs the file, with all of this process's permissions, and returns its scheme. */

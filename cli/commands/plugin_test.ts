@@ -39,3 +39,31 @@ Deno.test("a broken plugin gets an error that names it", async () => {
   shell.write("lax.ts", example.replace("holds(cellKey, message, signature)", "true"));
   await shell.exits(1, "sibauth plugin check lax.ts", /FAILED +one-certificate: an altered SIB1 is rejected/);
 });
+
+Deno.test("a second threshold scheme conforms, and each drill of it is proved and checked", async () => {
+  using shell = new Shell();
+  shell.write("multisig.ts", Deno.readTextFileSync(`${PROJECT}dev/testing/multisig-plugin.ts`));
+  const sibauth = "sibauth --plugin multisig.ts";
+  await shell.ok("sibauth plugin check multisig.ts", /ok +multisig: every set of t[^]*ok +multisig: the drill's/);
+  await shell.ok(`
+    ${sibauth} keygen --scheme multisig --for sib1.hex --out keys --audit ml-dsa
+    ${sibauth} sign --key keys/cell --signers 2,3 -o signed.hex sib1.hex`);
+  await shell.exits(1, `${sibauth} forgery prove --key keys/cell -o proof signed.hex`, /^genuine.*station 2 and 3/);
+  for (
+    const [drill, forger, witness, kind] of [
+      ["fresh-r", "cell", "cell/station-3", "registered-slot"],
+      ["reused-r", "cell", "cell/station-3", "registered-slot"],
+      ["leaked", "cell", "cell", "unlogged"],
+      ["unregistered", "cell", "amf", "unregistered-slot"],
+      ["minted", "amf", "amf", "unissued-key"],
+    ]
+  ) {
+    const { json } = await shell.ok(`
+      ${sibauth} forgery drill --key keys/${forger} --kind ${drill} -o ${drill}.hex sib1.hex
+      ${sibauth} forgery prove --key keys/${witness} -o ${drill}.proof --json ${drill}.hex
+      ${sibauth} forgery check --trust keys/root.pub --json ${drill}.proof`);
+    assert.deepEqual(json.map((line) => line.kind), [kind, kind]);
+  }
+  await shell.ok(`${sibauth} halt --key keys/amf -o notice fresh-r.proof`);
+  await shell.exits(1, `${sibauth} verify --trust keys/root.pub --notices notice --at signed signed.hex`, /^revoked/);
+});

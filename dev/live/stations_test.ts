@@ -1,10 +1,15 @@
 // The services inside this process, where a test can play a hacked station and turn the clock.
 import assert from "node:assert/strict";
 import { setTimeout as sleep } from "node:timers/promises";
+import { decodeFields } from "../../broadcast/header.ts";
 import { HOUR_MS } from "../../broadcast/identity.ts";
+import { formatDocument } from "../../documents.ts";
 import { removeStation } from "../../network/authority/enrolment.ts";
 import { Authority } from "../../network/authority/service.ts";
+import { PROOF } from "../../network/forgery/proof.ts";
+import { proveForgery } from "../../network/forgery/prove.ts";
 import { readTrustAnchor } from "../../network/keys/trust.ts";
+import { forgeFromShares } from "../../network/lab/drill.ts";
 import { Lab, STATIONS } from "../../network/lab/processes.ts";
 import { Client } from "../../network/link/client.ts";
 import { STATION_METHODS } from "../../network/link/protocol.ts";
@@ -13,11 +18,14 @@ import { createStation, StationDirectory } from "../../network/station/directory
 import { StationService } from "../../network/station/service.ts";
 import { Verifier } from "../../phone/verifier.ts";
 import { until } from "../../platform/waiting.ts";
+import { loadPlugin } from "../../plugins/loader.ts";
+import { SchemeRegistry } from "../../plugins/registry.ts";
+import { variantOf } from "../../plugins/variant.ts";
 import { statedTimeMs } from "../../rrc/approval.ts";
 import { exampleSi, exampleSib1 } from "../../rrc/example.ts";
 import { parseMessage, withoutExtension } from "../../rrc/message.ts";
 import { Air, openFeed } from "../testing/air.ts";
-import { Shell } from "../testing/shell.ts";
+import { PROJECT, Shell } from "../testing/shell.ts";
 
 const SIB1 = exampleSib1();
 
@@ -26,11 +34,14 @@ async function network({ now = Date.now, authorityNow = now, station = {}, ...mo
   const lab = stack.use(await Lab.create({ sib1s: [SIB1], audit: { name: "ml-dsa" }, ...more }));
   const log = (from) => (level, event, fields) => events.push({ from, level, event, ...fields });
   const listen = lab.address("authority");
-  const authority = stack.use(await Authority.start(lab.path("amf"), { listen, now: authorityNow, log: log("amf") }));
+  const { schemes } = more, http = lab.address("authority", "http");
+  const authority = stack.use(
+    await Authority.start(lab.path("amf"), { listen, http, schemes, now: authorityNow, log: log("amf") }),
+  );
   const stations = [];
   for (const name of STATIONS) {
     const options = { authorities: [listen], http: lab.address(name, "http"), stock: 128, now, log: log(name) };
-    stations.push(stack.use(await StationService.start(lab.path(name), { ...options, ...station })));
+    stations.push(stack.use(await StationService.start(lab.path(name), { ...options, schemes, ...station })));
   }
   stack.defer(() => assert.deepEqual(events.filter(({ event }) => event === "fault"), []));
   await lab.stocked();
@@ -110,6 +121,52 @@ for (const [misdeed, [reason, lie]] of Object.entries(MISDEEDS)) {
     assert.ok(!net.events.some(({ event, station }) => event === "left-out" && station === "west"));
   });
 }
+
+const multisig = await loadPlugin(`${PROJECT}dev/testing/multisig-plugin.ts`);
+
+Deno.test("a plugin with a header field of its own is dealt, signs around bad shares, and is halted by a proof", async () => {
+  const schemes = new SchemeRegistry([multisig]);
+  await using net = await network({ scheme: "multisig", schemes });
+  const { lab } = net;
+  await using air = new Air(lab, SIB1, Date.now, schemes);
+  const lastSigners = () => decodeFields(air.periods.at(-1).found.content.extension, multisig.fields).signers;
+  await air.pass(2);
+  assert.equal(lastSigners(), 0b011);
+
+  // The leader's usual partner, then the leader itself. The plugin's errors name neither.
+  for (const [liar, others] of [[1, 0b101], [0, 0b110]]) {
+    const { own } = net.stations[liar].groups[0];
+    own.share = MISDEEDS["bad shares"][1](own.share.bind(own));
+    await air.pass();
+    assert.equal(lastSigners(), others);
+    delete own.share;
+  }
+  air.assertNoGap();
+  assert.deepEqual(net.events.filter(({ event }) => event === "left-out"), []);
+
+  const [north, south, west] = STATIONS.map((name) => lab.path(`${name}/keys/${lab.keyIds[0]}`));
+  const forged = await forgeFromShares([north, south], SIB1, { timeMs: Date.now(), schemes });
+  const { finding, proof } = await proveForgery(west, { broadcast: forged.bytes }, { schemes });
+  assert.equal(finding, "forged");
+  const response = await fetch(lab.url("authority", "/proofs"), { method: "POST", body: formatDocument(PROOF, proof) });
+  assert.equal(response.status, 200, await response.text());
+  await until("the stations halt", () => /^halted/.test(air.periods.at(-1).trouble));
+});
+
+Deno.test("a threshold plugin that is not fail-stop signs in stations, and its signers record the signature", async () => {
+  const plain = variantOf(multisig, { failStop: undefined, facts: { ...multisig.facts, failStop: false } });
+  const schemes = new SchemeRegistry([plain]);
+  await using net = await network({ scheme: "multisig", schemes });
+  await using air = new Air(net.lab, SIB1, Date.now, schemes);
+  await air.pass(3);
+  air.assertNoGap();
+  const { slot, content } = air.periods[0].found;
+  for (const { groups: [{ own }] } of net.stations.slice(0, 2)) {
+    const recorded = () => own.store.database.get("SELECT extension FROM shares WHERE slot = ?", slot).extension;
+    await until("the signer has the signature", recorded);
+    assert.deepEqual(recorded(), content.extension);
+  }
+});
 
 Deno.test("a key is renewed before it expires, with no gap", async () => {
   const expiresMs = Date.UTC(2030, 0, 15, 12);

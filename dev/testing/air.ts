@@ -8,6 +8,7 @@ import { readTrustAnchor } from "../../network/keys/trust.ts";
 import type { Lab } from "../../network/lab/processes.ts";
 import { Verifier } from "../../phone/verifier.ts";
 import { until } from "../../platform/waiting.ts";
+import type { SchemeRegistry } from "../../plugins/registry.ts";
 
 /** Takes a cell's SIB1s from the lab's stations, and verifies each at the start of its period. */
 export class Air {
@@ -15,8 +16,8 @@ export class Air {
   readonly #stop = new AbortController();
   readonly #done: Promise<void>;
 
-  constructor(lab: Lab, sib1: Uint8Array, now: () => number = Date.now) {
-    const phone = new Verifier({ anchors: [readTrustAnchor(lab.trust)] }), { signal } = this.#stop;
+  constructor(lab: Lab, sib1: Uint8Array, now: () => number = Date.now, schemes?: SchemeRegistry) {
+    const phone = new Verifier({ anchors: [readTrustAnchor(lab.trust)], schemes }), { signal } = this.#stop;
     this.#done = (async () => {
       for await (const period of broadcast(sib1, { sockets: lab.sockets, startMs: now() + LEAD_MS, signal, now })) {
         const [found] = period.bytes ? await phone.receive({ bytes: period.bytes, arrivalMs: period.startMs }) : [];

@@ -4,12 +4,12 @@ import { cellOf, type Identity } from "../../broadcast/identity.ts";
 import { amfExpiry, cellExpiry, DEFAULT_AMF_LIFETIME_MS, DEFAULT_CELL_LIFETIME_MS } from "../../broadcast/lifetime.ts";
 import { cellNames, parseSib1 } from "../../broadcast/trust.ts";
 import { SibauthError } from "../../errors.ts";
-import type { Scheme } from "../../plugins/contract.ts";
 import { ephemeralCell } from "../../plugins/ephemeral.ts";
 import { issueKey, UNSHARED } from "../../plugins/issuing.ts";
 import { systemRandom } from "../../plugins/random.ts";
 import { SchemeRegistry } from "../../plugins/registry.ts";
 import { sign, type SigningKey, type SignOptions, type Transmission } from "../../plugins/signer.ts";
+import { variantOf } from "../../plugins/variant.ts";
 import { examine, failStopOf } from "../forgery/suspect.ts";
 import { DEFAULT_AMF_ID } from "../issuer/keygen.ts";
 import { identityOf, type KeyDirectory, openHolder, openKeyDirectory, roleOf } from "../keys/directory.ts";
@@ -72,8 +72,7 @@ async function nonceReuser(cell: Cell, bytes: Uint8Array, options: SignOptions, 
   const { cells } = cellOf(cell.publicKey.path);
   const genuine = await examine(cell.key.anchor, { broadcast, radio: options.radio, cells }, schemes);
   if (typeof genuine === "string") throw new SibauthError("damaged", `the key's own signature fails: ${genuine}`);
-  const scheme: Scheme = {
-    ...cell.scheme,
+  const scheme = variantOf(cell.scheme, {
     sign(key, request) {
       const { fields } = genuine;
       return {
@@ -86,7 +85,7 @@ async function nonceReuser(cell: Cell, bytes: Uint8Array, options: SignOptions, 
         ),
       };
     },
-  };
+  });
   return { ...impostor([...cell.stations.values()]), scheme };
 }
 
