@@ -12,7 +12,7 @@ export interface Context {
 
 const GRAVITY: readonly ExitCode[] = [EXIT.done, EXIT.undecided, EXIT.refused, EXIT.failed];
 
-/** Over a stream, the gravest outcome stands. */
+/** Sets the exit code, unless an earlier message of the stream set a more serious one. */
 export function conclude(context: Context, code: ExitCode): void {
   if (GRAVITY.indexOf(code) > GRAVITY.indexOf(context.exitCode)) context.exitCode = code;
 }

@@ -1,4 +1,4 @@
-/** Reading a proof, and saying what proofs and notices come to. */
+/** Reads proofs, and describes proofs and notices. */
 import { cellOf, describeHolder, pathId } from "../broadcast/identity.ts";
 import type { TrustAnchor } from "../broadcast/trust.ts";
 import { formatDocument, parseDocument } from "../documents.ts";
@@ -59,7 +59,7 @@ export function describeHalt(notice: Notice): Description {
   };
 }
 
-/** Says what a command came to: on standard output, unless the command's document goes there. */
+/** Prints a command's result on standard output, or on standard error if its document goes to standard output. */
 export function announce({ json, summary }: Description, flags: CommonFlags, documentOnStandardOutput = false): void {
   const line = flags.json ? JSON.stringify(json) : printable(summary);
   if (documentOnStandardOutput) report(line);

@@ -6,7 +6,7 @@ import { formatNci } from "../rrc/message.ts";
 import { formatTime } from "../rrc/time.ts";
 import { transcript } from "../schemes/bytes.ts";
 
-/** The same facts for a program and for a person. */
+/** The same facts as JSON and as text. */
 export interface Description {
   json: Record<string, unknown>;
   summary: string;

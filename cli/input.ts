@@ -7,7 +7,7 @@ import { startsAsSib1 } from "../rrc/layout.ts";
 import { type Message, parseMessage } from "../rrc/message.ts";
 import { conclude, type Context } from "./context.ts";
 import type { InputFlags } from "./flags.ts";
-import { type Output, report, reportError } from "./output.ts";
+import { counted, type Output, report, reportError } from "./output.ts";
 
 export type InputMessage = Extract<InputItem, { bytes: Uint8Array }>;
 
@@ -34,10 +34,6 @@ async function* chunks(file?: string): AsyncGenerator<Uint8Array> {
   } catch (error) {
     throw storageError(`read ${nameOf(file)}`, error);
   }
-}
-
-function counted(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? "" : "s"}`;
 }
 
 function emptyInput(file?: string): SibauthError {

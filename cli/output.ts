@@ -38,7 +38,7 @@ export function report(text: string): void {
   try {
     writeAll(patient(Deno.stderr), encoder.encode(printable(text) + "\n"));
   } catch {
-    // There is nowhere left to say it; the exit code still tells.
+    // Standard error is closed. The exit code still reports the failure.
   }
 }
 
@@ -120,4 +120,9 @@ export function table(rows: readonly (readonly (string | number)[])[], right: re
   const pad = (cell: string, column: number) =>
     right.includes(column) ? cell.padStart(widths[column]) : cell.padEnd(widths[column]);
   return cells.map((row) => row.map(pad).join("  ").trimEnd()).join("\n");
+}
+
+/** A number with its noun, as in "1 frame" or "2 frames". */
+export function counted(count: number, one: string, many = `${one}s`): string {
+  return `${count} ${count === 1 ? one : many}`;
 }

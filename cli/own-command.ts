@@ -1,4 +1,4 @@
-/** The words that start this very program again. The self-extracting binary names itself in SIBAUTH_SELF. */
+/** The command line that starts this program again. The self-extracting binary names itself in SIBAUTH_SELF. */
 export function ownCommand(): string[] {
   if (Deno.build.standalone) return [Deno.execPath()];
   const self = Deno.env.get("SIBAUTH_SELF");

@@ -40,7 +40,7 @@ export function sightingId(cells: readonly CellName[], radio?: Radio): string {
 export class CellTable {
   /** The longest unheard first. */
   readonly #states = new Map<string, CellState>();
-  /** How many had to make room. */
+  /** How many cells were dropped because the table was full. */
   forgotten = 0;
 
   /** Every cell in the table, the longest unheard first. */
@@ -60,7 +60,7 @@ export class CellTable {
     return state;
   }
 
-  /** Anyone can make up identities, so these go before a cell that has verified. */
+  /** Anyone can make up identities, so a cell that has never verified is dropped first. */
   #forgetOne(): void {
     const [id] = this.#states.entries().find(([, { valid }]) => valid === 0) ?? this.#states.entries().next().value!;
     this.#states.delete(id);

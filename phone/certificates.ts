@@ -23,7 +23,7 @@ export interface AuditKey {
   publicKey: Uint8Array;
 }
 
-/** A parent's word on one link of a key path. */
+/** A parent's signed statement that it issued one link of a key path. */
 export interface Certificate {
   /** How many of the holders it takes to sign. */
   threshold: number;
@@ -136,7 +136,7 @@ export async function isCertified(anchor: TrustAnchor, lineage: Lineage): Promis
   const { path, certificates } = lineage;
   if (certificates.length !== path.length) return false;
   for (const [depth, certificate] of certificates.entries()) {
-    // A cell issues nothing, and nor does one AMF to another.
+    // A cell issues no keys, and an AMF issues none to another AMF.
     if (depth > 0 && (path[depth - 1].identity.role !== "amf" || path[depth].identity.role !== "cell")) return false;
     const signed = certificateStatement(anchor, path.slice(0, depth + 1), certificate);
     if (!await signedBy(authorityKeys(anchor, lineage, depth)[0], signed, certificate.signature)) return false;

@@ -38,7 +38,7 @@ export interface MonitorEvent<R extends Reception = Reception> {
   reason?: string;
   /** What a phone should do about the cell. */
   action: Action;
-  /** Valid and rejected messages have both come under this identity and radio of late. */
+  /** Valid and rejected messages have both come recently with this identity and radio. */
   contested: boolean;
   /** The file that the message was saved in. */
   evidence?: string;
@@ -75,19 +75,19 @@ export class Monitor<R extends Reception = Reception> {
   /** Starts with an empty table. */
   constructor(options: MonitorOptions) {
     this.verifier = new Verifier(options);
-    // A lapsed voucher still names its PLMNs: were they to become not-covered, their fakes would be let in.
+    // A lapsed voucher's PLMNs stay covered. Otherwise the phone would attach to fake cells in them.
     this.#covered = new Set(options.anchors.flatMap(({ plmns }) => plmns));
     this.#onFailure = options.policy === "strict" ? "bar" : "flag";
     this.#evidence = options.evidence;
     this.#now = options.now ?? Date.now;
   }
 
-  /** The events that this message allows, on itself or on earlier ones. Await each call before the next. */
+  /** Returns the events that can now be decided, for this message or earlier ones. Await each call before the next. */
   async receive(reception: R): Promise<MonitorEvent<R>[]> {
     return (await this.verifier.receive(reception)).map((verdict) => this.judge(verdict));
   }
 
-  /** The input has ended: the events on all that still waits. */
+  /** Ends the input, and returns an event for each message that still waits. */
   finish(): MonitorEvent<R>[] {
     return this.verifier.finish().map((verdict) => this.judge(verdict));
   }
@@ -125,14 +125,14 @@ export class Monitor<R extends Reception = Reception> {
   }
 
   #rule({ verdict, reason, message, vouchedPlmns }: Verdict<R>, cells: readonly CellName[], state: CellState): Ruling {
-    // Any of its PLMNs counts, or a fake would list a foreign one first.
+    // Check every PLMN of the cell, or a fake could avoid the check by listing a foreign one first.
     const covered = cells.filter(({ plmn }) => this.#covered.has(plmn));
     if (covered.length === 0) {
       return { verdict: "not-covered", reason: `no trust anchor names PLMN ${cells[0].plmn}`, action: "attach" };
     }
     const admitted = state.latest?.verdict === "valid";
     if (verdict !== "valid") {
-      // Only a SIB1 that is rejected outright takes a verified cell away.
+      // A cell that has verified is barred only for a rejected SIB1. Lesser failures flag it.
       const isMinor = admitted && (message === "si" || STANDING[verdict] === "undecided");
       return { verdict, reason, action: isMinor ? "flag" : this.#onFailure };
     }

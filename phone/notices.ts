@@ -1,4 +1,4 @@
-/** Notices: a parent's signed word that keys are halted. */
+/** Notices: a parent's signed statement that keys are halted. */
 import { sha256 } from "@noble/hashes/sha2.js";
 import * as v from "valibot";
 import { describeHolder, encodePath, isUnder, type KeyPath, pathId } from "../broadcast/identity.ts";
@@ -86,7 +86,7 @@ export class NoticeSet implements Revocations {
     return [...this.#all.values()];
   }
 
-  /** Throws unless one of the roots stands behind it. False for a notice that is known already. */
+  /** Adds a notice, and returns whether it is new. Throws unless it verifies under one of the roots. */
   async add(notice: Notice, source = "the notice"): Promise<boolean> {
     for (const anchor of this.anchors) {
       if (!await holds(anchor, notice)) continue;

@@ -20,7 +20,7 @@ import { lengthWithoutZeros } from "../rrc/bits.ts";
 import { type Message, parseMessage, withoutExtension } from "../rrc/message.ts";
 import { formatTime } from "../rrc/time.ts";
 
-/** A root that is trusted for itself, or on the word of a home root for as long as that word holds. */
+/** A root that is trusted for itself, or because a home root's voucher for it is still valid. */
 export interface TrustedRoot extends TrustAnchor {
   /** The home root that vouches for this one, and until when. Absent for a root that is trusted for itself. */
   voucher?: { home: TrustAnchor; expiresMs: number };
@@ -81,7 +81,7 @@ export class Verifier<R extends Reception = Reception> {
     };
   }
 
-  /** The verdicts that this message allows, on itself or on earlier ones. Await each call before the next. */
+  /** Returns the verdicts that can now be given, on this message or earlier ones. Await each call before the next. */
   receive(reception: R): Promise<Verdict<R>[]> {
     return this.#receive({ verdict: "malformed", reception });
   }
@@ -99,7 +99,7 @@ export class Verifier<R extends Reception = Reception> {
     return { answer: isFinal ? own : { ...own, ...interim }, isFinal, resolved };
   }
 
-  /** The input has ended: the verdicts on all that still waits. */
+  /** Ends the input, and returns a verdict on each message that still waits. */
   finish(): Verdict<R>[] {
     return [
       ...this.#roots.flatMap((root) => this.#settle(root, root.receiver?.finish() ?? [])),

@@ -1,4 +1,4 @@
-/** Vouchers: a home root's signed word that another root speaks for a visited network. */
+/** Vouchers: a home root's signed statement that another root speaks for a visited network. */
 import * as v from "valibot";
 import type { TrustAnchor } from "../broadcast/trust.ts";
 import { bytes, type Format, parseDocument, time } from "../documents.ts";

@@ -1,9 +1,10 @@
 import { SibauthError } from "../errors.ts";
+import { isSharing, MAX_STATIONS } from "../schemes/sharing.ts";
 import type { IssueRequest, PublicKey, Scheme, Sharing } from "./contract.ts";
 
+export { MAX_STATIONS };
+
 export const UNSHARED: Sharing = { threshold: 1, stations: 1 };
-/** A forgery proof tries every set of signers, so their number stays small. */
-export const MAX_STATIONS = 10;
 
 /** So that the whole header stays below the 255 bytes that its length in the signed bytes can state. */
 export const MAX_FIELDS = 32;
@@ -16,9 +17,7 @@ export function rootKey(anchor: Uint8Array): PublicKey {
 export function sharingFor(scheme: Scheme, wanted?: Sharing): Sharing {
   if (!wanted) return scheme.facts.threshold ? { threshold: 2, stations: 3 } : UNSHARED;
   const { threshold, stations } = wanted;
-  if (
-    ![threshold, stations].every(Number.isInteger) || threshold < 1 || threshold > stations || stations > MAX_STATIONS
-  ) {
+  if (!isSharing({ threshold, stations })) {
     throw new SibauthError(
       "out-of-range",
       `a key cannot be split ${threshold} of ${stations}`,

@@ -63,7 +63,7 @@ export interface SignOptions {
   limitBytes?: number;
   /** Cuts a signature that does not fit across successive messages. A post-quantum scheme's always is. */
   fragment?: boolean;
-  /** How many times a fragmented signature goes round before the next, so that a phone can make up for what it lost. */
+  /** How many times a fragmented signature is sent before the next, so that a phone can make up for what it lost. */
   rounds?: number;
   /** Replaces the system's source of random bytes. */
   random?: Random;
@@ -90,7 +90,7 @@ export interface Job extends Carrier {
 /** Signatures under way at once, so that their writes to disk share a commit. */
 const GROUP = 128;
 
-/** What signing a message with a key comes to, known without signing it. */
+/** The size of a signed message, known without signing it. */
 export interface Size {
   extensionBytes: number;
   /** Of the message with the whole extension in it. */

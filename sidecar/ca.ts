@@ -48,7 +48,7 @@ export interface PkiRequest {
   issuer?: string;
   /** How many more CAs to put below the root or the issuer. */
   intermediates?: number;
-  /** Of each CA that is made. */
+  /** The kind of key and the lifetime of each CA that is made. */
   caAlgorithm?: CaAlgorithm;
   caLifetimeMs?: number;
 }

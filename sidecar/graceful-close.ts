@@ -5,24 +5,24 @@ import { Http1Messages } from "./http1-messages.ts";
 export interface GracefulClose {
   /** Bytes on their way to the server. */
   request(bytes: Uint8Array): void;
-  /** Bytes on their way to the client; returns what to send it. After `begin`, give it none to see if it has any. */
+  /** Takes the server's bytes, and returns what to send the client. After `begin`, empty input may yield a GOAWAY. */
   response(bytes: Uint8Array): Uint8Array;
-  /** From now on, asks the client to go as soon as the protocol allows. */
+  /** From now on, asks the client to close as soon as the protocol allows. */
   begin(): void;
-  /** No request is under way, and the client cannot be asked to go. */
+  /** No request is under way, so there is no response in which to ask the client to close. */
   readonly isIdle: boolean;
 }
 
 const FRAME_HEADER_BYTES = 9, END_HEADERS = 0x4;
 const TYPE = { headers: 1, pushPromise: 5, goaway: 7, continuation: 9 };
-/** It names the highest stream, so the client opens no more and all that it has opened stand (RFC 9113, 6.8). */
+/** It names the highest possible stream, so the client opens no more and loses none (RFC 9113, 6.8). */
 const GOAWAY = Uint8Array.of(0, 0, 8, TYPE.goaway, 0, 0, 0, 0, 0, 0x7f, 0xff, 0xff, 0xff, 0, 0, 0, 0);
 
 function splice(bytes: Uint8Array, at: number, extra: Uint8Array): Uint8Array {
   return concat([bytes.subarray(0, at), extra, bytes.subarray(at)]);
 }
 
-class Http2Farewell implements GracefulClose {
+class Http2Close implements GracefulClose {
   readonly isIdle = false;
   readonly #header = new Uint8Array(FRAME_HEADER_BYTES);
   #headerBytes = 0;
@@ -63,13 +63,15 @@ class Http2Farewell implements GracefulClose {
   }
 }
 
+/** With more unanswered requests than this, the connection is passed on without being followed. */
+const MAX_PIPELINED = 1024;
 const CLOSE = label("Connection: close\r\n");
 
-class Http1Farewell implements GracefulClose {
+class Http1Close implements GracefulClose {
   /** The methods of the requests that await an answer. */
   readonly #waiting: string[] = [];
   readonly #requests = new Http1Messages((head) => {
-    if (this.#waiting.length < 1024) return this.#waiting.push(head.slice(0, head.indexOf(" "))), "as-stated";
+    if (this.#waiting.length < MAX_PIPELINED) return this.#waiting.push(head.slice(0, head.indexOf(" "))), "as-stated";
     return "opaque";
   });
   readonly #responses = new Http1Messages((head) => {
@@ -101,7 +103,7 @@ class Http1Farewell implements GracefulClose {
   }
 }
 
-/** Chooses by the client's first bytes: HTTP/2 opens with "PRI". What is no HTTP is left alone. */
-export function farewellFor(first: Uint8Array): GracefulClose {
-  return String.fromCharCode(...first.subarray(0, 4)) === "PRI " ? new Http2Farewell() : new Http1Farewell();
+/** Chooses by the client's first bytes: HTTP/2 opens with "PRI". Other protocols pass unchanged. */
+export function gracefulCloseFor(first: Uint8Array): GracefulClose {
+  return String.fromCharCode(...first.subarray(0, 4)) === "PRI " ? new Http2Close() : new Http1Close();
 }

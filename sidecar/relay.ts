@@ -1,12 +1,12 @@
 /** Carries one connection's bytes both ways, unchanged, and no faster than they are taken. */
 import { closeQuietly, type Stream, writeFully } from "../platform/stream.ts";
-import { farewellFor, type GracefulClose } from "./graceful-close.ts";
+import { type GracefulClose, gracefulCloseFor } from "./graceful-close.ts";
 import { CHUNK_BYTES } from "./stream.ts";
 
-/** How long a draining connection must have been idle, so that a busy client is asked to go rather than cut. */
+/** How long a draining connection must be idle before it is cut. A busy client is asked to close instead. */
 const QUIET_MS = 500;
 
-/** One accepted connection, whatever is done with it. */
+/** An accepted connection, whether it is relayed or routed. */
 export interface Session {
   /** Rejects where the connection ended badly. */
   readonly done: Promise<void>;
@@ -22,7 +22,7 @@ export class Relay implements Session {
   activeMs: number = performance.now();
   #client?: Stream;
   #server?: Stream;
-  #farewell?: GracefulClose;
+  #closer?: GracefulClose;
   #toClient: Promise<void> = Promise.resolve();
   #draining = false;
   #closed = false;
@@ -36,12 +36,12 @@ export class Relay implements Session {
 
   drain(): void {
     this.#draining = true;
-    const farewell = this.#farewell;
-    if (farewell) {
-      farewell.begin();
-      this.#sendToClient(farewell.response(new Uint8Array())).catch(() => this.close());
+    const closer = this.#closer;
+    if (closer) {
+      closer.begin();
+      this.#sendToClient(closer.response(new Uint8Array())).catch(() => this.close());
     }
-    if ((farewell?.isIdle ?? true) && performance.now() - this.activeMs > QUIET_MS) {
+    if ((closer?.isIdle ?? true) && performance.now() - this.activeMs > QUIET_MS) {
       Promise.allSettled([this.#client, this.#server].map((each) => each?.closeWrite())).then(() => this.close());
     }
   }
@@ -61,9 +61,9 @@ export class Relay implements Session {
     const client = this.#client = await accepted, buffer = new Uint8Array(CHUNK_BYTES);
     let length = this.#closed ? null : await client.read(buffer);
     if (length === null) return await client.closeWrite().catch(() => {});
-    const farewell = this.#farewell = farewellFor(buffer.subarray(0, length));
-    if (this.#draining) farewell.begin();
-    farewell.request(buffer.subarray(0, length));
+    const closer = this.#closer = gracefulCloseFor(buffer.subarray(0, length));
+    if (this.#draining) closer.begin();
+    closer.request(buffer.subarray(0, length));
     const server = this.#server = await dial();
     if (this.#closed) return;
 
@@ -74,14 +74,14 @@ export class Relay implements Session {
         if (!await taken(writeFully(server, buffer.subarray(0, length)))) return;
         this.activeMs = performance.now();
         length = await client.read(buffer);
-        if (length !== null) farewell.request(buffer.subarray(0, length));
+        if (length !== null) closer.request(buffer.subarray(0, length));
       }
       await taken(server.closeWrite());
     })();
     const responses = (async () => {
       const buffer = new Uint8Array(CHUNK_BYTES);
       for (let length; (length = await server.read(buffer)) !== null; this.activeMs = performance.now()) {
-        await this.#sendToClient(farewell.response(buffer.subarray(0, length)));
+        await this.#sendToClient(closer.response(buffer.subarray(0, length)));
       }
       await this.#toClient;
       await client.closeWrite().catch(() => {});

@@ -96,7 +96,7 @@ export class Sidecar {
     ];
   }
 
-  /** Stops listening, asks each client to go, and waits for the requests that are under way. */
+  /** Stops listening, asks each client to close, and waits for the requests that are under way. */
   async [Symbol.asyncDispose](): Promise<void> {
     const deadlineMs = performance.now() + (this.options.drainMs ?? DEFAULTS.drainMs);
     this.#draining = true;

@@ -3,7 +3,7 @@ import type { Stream } from "../platform/stream.ts";
 /** The largest record of TLS. */
 export const CHUNK_BYTES = 16_384;
 
-/** The same stream, whose first read gives what `first` does. */
+/** Wraps a stream so that the bytes of `first` are read before its own. */
 export function startingWith(stream: Stream, first: Promise<Uint8Array | null>): Stream {
   let pending: typeof first | undefined = first;
   return {
@@ -21,7 +21,7 @@ export function startingWith(stream: Stream, first: Promise<Uint8Array | null>):
   };
 }
 
-/** Some bytes, as soon as there are any. */
+/** Waits for the next bytes, and returns those that have come. */
 export async function readSome(stream: Stream): Promise<Uint8Array | null> {
   const buffer = new Uint8Array(1024), length = await stream.read(buffer);
   return length === null ? null : buffer.subarray(0, length);

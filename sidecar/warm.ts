@@ -17,9 +17,9 @@ export class WarmPool {
 
   async take(): Promise<Stream> {
     const spare = this.#spares.shift();
-    // One that was dialled while the peer was down says nothing of now.
+    // A spare may have failed while the peer was down. The peer may be back, so dial again.
     const stream = await (spare?.stream.catch(this.dial) ?? this.dial());
-    // Later, so that the next handshake does not hold up this request.
+    // Refill after a delay, so that the next handshake does not hold up this request.
     setTimeout(() => this.fill(), 1);
     return stream;
   }
@@ -43,7 +43,7 @@ export class WarmPool {
     }
   }
 
-  /** After a change of certificates. */
+  /** Call this after the certificates have changed. */
   flush(): void {
     this.#discard(() => true);
   }

@@ -71,7 +71,7 @@ async function* heard(file: string | undefined, flags: Flags, anchor: TrustAncho
   yield* verifier.finish();
 }
 
-/** A key directory stands for itself. A running station's has one for each key, and the suspect says which. */
+/** Finds the key directory to ask. A running station has one for each key, and the suspect's key selects it. */
 async function witnessOf(directory: string): Promise<{ anchor: TrustAnchor; keyFor(verdict: Verdict): string }> {
   if (!exists(join(directory, CARD_FILE))) {
     return {

@@ -93,7 +93,7 @@ async function run(file: string | undefined, flags: Flags, context: Context): Pr
   /** Other system information names no cell, so it is taken for that of its radio's last SIB1. */
   const lastCells = new Recent<string, readonly CellName[]>(MAX_RADIOS);
 
-  // A run of several messages reaches into the future, and the next starts after it.
+  // A run of several messages is dated into the future, so the next run must start after its end.
   let airFreeMs = -Infinity;
   const noteGrants = grantNoter(flags);
   await forEachMessage(readInput(file, flags), output, context, async (item) => {

@@ -79,7 +79,7 @@ async function run(file: string | undefined, flags: Flags, context: Context): Pr
     else await verifyBatch(verifier, batch, listening, print);
     output.flush();
   }
-  // With --reply these have had their line, and only the exit code tells of them.
+  // With --reply, these messages have already been answered, so their verdicts affect only the exit code.
   for (const verdict of verifier.finish()) (reply ? count : print)(verdict, flags.allowPending);
   output.commit();
   for (const hint of new Set([...seen].flatMap((name) => HINTS[name] ?? []))) report(`hint:  ${hint}`);

@@ -19,7 +19,7 @@ interface Flags extends flag.CommonFlags {
 async function run(file: string, flags: Flags, { schemes }: Context): Promise<void> {
   using output = new Output(flags.output);
   const key = await openKeyDirectory(flags.key, schemes);
-  // Before its secret is looked for: a cell's directory has none.
+  // Check the role before opening the secret, because a cell's directory has none.
   refuseUnlessRoot(key);
   const voucher = await vouch(await openHolder(key), readTrustAnchor(file), {
     nowMs: flags.at ?? Date.now(),

@@ -39,7 +39,7 @@ function bytesPlot(results: readonly Comparison[]): Plot.PlotOptions {
   };
 }
 
-/** Schemes with the same number of SIB1s and no other message wait alike, so they share a line. */
+/** Schemes with the same number of SIB1s and no other message have the same delays, so they share a line. */
 function delayPlot(results: readonly Comparison[]): Plot.PlotOptions {
   const groups = Map.groupBy(results.filter(({ curve }) => curve), ({ curve }) => JSON.stringify(curve));
   const points = [...groups.values()].flatMap((alike) => {
@@ -85,7 +85,8 @@ function byteMap(results: readonly Comparison[], sib1: Sib1): Plot.PlotOptions {
       x1 < x2
     );
   });
-  const labelled = spans.filter(({ name, x1, x2 }) => (x2 - x1) / limitBytes * 800 > 7 * name.length);
+  const barPixels = 800, letterPixels = 7;
+  const labelled = spans.filter(({ name, x1, x2 }) => (x2 - x1) / limitBytes * barPixels > letterPixels * name.length);
   return {
     ...frame(results),
     x: { label: "byte of the message", domain: [0, limitBytes] },

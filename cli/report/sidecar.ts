@@ -26,7 +26,7 @@ export interface SidecarResult extends Omit<Measured, keyof Samples | "judged"> 
   /** The standard deviation over the mean, with no sample left out. */
   coefficientOfVariation: number;
   requestsPerSecond: number;
-  /** Of its median to the classical sidecar's. */
+  /** The ratio of its median to the classical sidecar's. */
   ratio: number;
   extraMs: number;
   /** Null where no target applies. */

@@ -13,7 +13,7 @@ import { StationService } from "../../network/station/service.ts";
 import { writeFully } from "../../platform/stream.ts";
 import { until } from "../../platform/waiting.ts";
 import { exampleSi, exampleSib1 } from "../../rrc/example.ts";
-import { farewellFor } from "../../sidecar/graceful-close.ts";
+import { gracefulCloseFor } from "../../sidecar/graceful-close.ts";
 import { Air, openFeed } from "../testing/air.ts";
 import { mutateBytes, mutateJson, pick } from "./mutate.ts";
 import type { Target } from "./target.ts";
@@ -100,8 +100,8 @@ export const http: Target = () => {
   ];
   return (uniform) => {
     const [request, response] = pick(exchanges, uniform).map((each) => mutateBytes(utf8(each), uniform));
-    const farewell = farewellFor(request);
-    farewell.request(request);
-    assert.deepEqual(farewell.response(response), response);
+    const closer = gracefulCloseFor(request);
+    closer.request(request);
+    assert.deepEqual(closer.response(response), response);
   };
 };

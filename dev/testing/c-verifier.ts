@@ -1,7 +1,7 @@
 /** Builds the C verifier. Tests skip without gcc or libsodium, unless SIBAUTH_REQUIRE_TOOLS is set. */
 import { spawnSync } from "node:child_process";
 import { hasGcc } from "./gnb.ts";
-import { PROJECT } from "./shell.ts";
+import { hasTool, PROJECT } from "./shell.ts";
 
 export const SOURCES = `${PROJECT}integrations/verifier`;
 export const LIBRARY = ["anchor", "extension", "identity", "message", "schema", "signature", "uper", "verdict"];
@@ -22,10 +22,7 @@ function works(what: string, flags: string[]): boolean {
   const built = spawnSync("gcc", [...flags, "-x", "c", "-o", probe, "-", "-lsodium"], { input });
   const ran = built.status === 0 && spawnSync(probe).status === 0;
   Deno.removeSync(directory, { recursive: true });
-  if (!ran && Deno.env.get("SIBAUTH_REQUIRE_TOOLS")) {
-    throw new Error(`SIBAUTH_REQUIRE_TOOLS is set, but gcc cannot use ${what}:\n${built.stderr}`);
-  }
-  return ran;
+  return hasTool(ran, `gcc cannot use ${what}:\n${built.stderr}`);
 }
 
 export const hasSodium: boolean = hasGcc && works("libsodium", []);

@@ -1,20 +1,12 @@
 /** Builds the C client of the feed. Tests skip without gcc, unless SIBAUTH_REQUIRE_TOOLS is set. */
 import { spawnSync } from "node:child_process";
-import { PROJECT } from "./shell.ts";
+import { hasProgram, PROJECT } from "./shell.ts";
 
 const SOURCES = `${PROJECT}examples/gnb`;
 const FLAGS = ["-std=c99", "-pedantic", "-Wall", "-Wextra", "-Werror", "-O1", "-g"];
 const SANITIZERS = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"];
 
-function findGcc(): boolean {
-  if (spawnSync("gcc", ["--version"]).status === 0) return true;
-  if (Deno.env.get("SIBAUTH_REQUIRE_TOOLS")) {
-    throw new Error("SIBAUTH_REQUIRE_TOOLS is set, but gcc does not run; install it");
-  }
-  return false;
-}
-
-export const hasGcc: boolean = findGcc();
+export const hasGcc: boolean = hasProgram("gcc");
 
 let sanitizers: string[] | undefined;
 

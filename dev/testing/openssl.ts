@@ -4,6 +4,7 @@
  * @module
  */
 import { spawnSync } from "node:child_process";
+import { hasTool } from "./shell.ts";
 
 export interface OpensslResult {
   success: boolean;
@@ -32,10 +33,7 @@ const [major, minor] = version();
 
 function atLeast(wantedMajor: number, wantedMinor: number): boolean {
   const present = major > wantedMajor || (major === wantedMajor && minor >= wantedMinor);
-  if (!present && Deno.env.get("SIBAUTH_REQUIRE_TOOLS")) {
-    throw new Error(`SIBAUTH_REQUIRE_TOOLS is set: put OpenSSL ${wantedMajor}.${wantedMinor} or later on the PATH`);
-  }
-  return present;
+  return hasTool(present, `OpenSSL ${wantedMajor}.${wantedMinor} or later is not on the PATH`);
 }
 
 /** OpenSSL 3.0 or later, which has raw Ed25519. */

@@ -1,6 +1,8 @@
 /** Throwaway PostgreSQL servers on loopback. Tests skip without the programs, unless SIBAUTH_REQUIRE_TOOLS is set. */
 import { spawnSync } from "node:child_process";
 import { existsSync, readdirSync } from "node:fs";
+import { freePorts } from "../../platform/waiting.ts";
+import { hasTool } from "./shell.ts";
 
 export const PASSWORD = "s3cret/of@the:store";
 // For this process and the commands that it starts. Every server has the same one, so parallel tests agree.
@@ -10,18 +12,14 @@ Deno.env.delete("SIBAUTH_STORE");
 function findPrograms(): string | undefined {
   // Debian keeps them off the PATH.
   const debian = "/usr/lib/postgresql";
-  const found = [
+  return [
     ...(Deno.env.get("PATH") ?? "").split(":"),
     ...(existsSync(debian) ? readdirSync(debian) : []).map((version) => `${debian}/${version}/bin`),
   ].find((directory) => ["initdb", "pg_ctl", "psql"].every((name) => existsSync(`${directory}/${name}`)));
-  if (!found && Deno.env.get("SIBAUTH_REQUIRE_TOOLS")) {
-    throw new Error("SIBAUTH_REQUIRE_TOOLS is set, but initdb is not found; install PostgreSQL");
-  }
-  return found;
 }
 
 const programs = findPrograms();
-export const hasPostgres: boolean = programs !== undefined;
+export const hasPostgres: boolean = hasTool(programs !== undefined, "initdb is not found; install PostgreSQL");
 
 /** PostgreSQL refuses to run as root. */
 const asOwner = Deno.uid() === 0 ? ["runuser", "-u", "postgres", "--"] : [];
@@ -34,16 +32,11 @@ function run(program: string, ...args: string[]): string {
   return String(stdout).trim();
 }
 
-function freePort(): number {
-  using listener = Deno.listen({ hostname: "127.0.0.1", port: 0 });
-  return listener.addr.port;
-}
-
 /** A server in a temporary directory. The role `sibauth` owns its database `sibauth`, and logs in by password. */
 export class Postgres {
   readonly directory: string = run("mktemp", "-d", "/tmp/sibauth-pg-XXXXXX");
   readonly #data = `${this.directory}/data`;
-  readonly port: number = freePort();
+  readonly port: number = freePorts(1)[0];
   #running = false;
 
   private constructor() {}

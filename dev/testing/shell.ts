@@ -18,11 +18,15 @@ export const SIBAUTH: string[] = Deno.env.has("SIBAUTH_BIN")
   : [Deno.execPath(), "run", "-A", "--quiet", "--no-check", "--config", `${PROJECT}deno.json`, `${PROJECT}cli/main.ts`];
 const LAUNCH = SIBAUTH.map((word) => `"${word}"`).join(" ");
 
-/** Tests skip without an outside program, unless SIBAUTH_REQUIRE_TOOLS is set. */
+/** Returns `present`, so that tests can skip without an outside tool. With SIBAUTH_REQUIRE_TOOLS set, they fail. */
+export function hasTool(present: boolean, lack: string): boolean {
+  if (!present && Deno.env.get("SIBAUTH_REQUIRE_TOOLS")) throw new Error(`SIBAUTH_REQUIRE_TOOLS is set, but ${lack}`);
+  return present;
+}
+
 export function hasProgram(name: string): boolean {
-  if (new Deno.Command("sh", { args: ["-c", 'command -v "$0"', name] }).outputSync().success) return true;
-  if (Deno.env.get("SIBAUTH_REQUIRE_TOOLS")) throw new Error(`SIBAUTH_REQUIRE_TOOLS is set, but ${name} is missing`);
-  return false;
+  const { success } = new Deno.Command("sh", { args: ["-c", 'command -v "$0"', name] }).outputSync();
+  return hasTool(success, `${name} is missing`);
 }
 
 export class Shell {

@@ -1,4 +1,5 @@
 /** Wireshark's NR RRC dissector, as a decoder that we did not write. */
+import { hasProgram } from "./shell.ts";
 
 export interface Dissection {
   malformed: boolean;
@@ -9,19 +10,7 @@ export interface Dissection {
 const LINKTYPE_WIRESHARK_UPPER_PDU = 252;
 const TAG_DISSECTOR_NAME = 12;
 
-function findTshark(): boolean {
-  try {
-    if (new Deno.Command("tshark", { args: ["--version"] }).outputSync().success) return true;
-  } catch (error) {
-    if (!(error instanceof Deno.errors.NotFound)) throw error;
-  }
-  if (Deno.env.get("SIBAUTH_REQUIRE_TOOLS")) {
-    throw new Error("SIBAUTH_REQUIRE_TOOLS is set, but tshark does not run; install it");
-  }
-  return false;
-}
-
-export const hasTshark: boolean = findTshark();
+export const hasTshark: boolean = hasProgram("tshark");
 
 /** Dissects BCCH-DL-SCH-Messages, all in one run. */
 export async function dissect(messages: Uint8Array[]): Promise<Dissection[]> {

@@ -58,8 +58,8 @@ export async function coldVerification(scheme: Scheme): Promise<Workload> {
 
 /** A phone that stays in a cell. */
 export async function steadyVerification(scheme: Scheme): Promise<Workload> {
-  const { run, ...network } = await broadcast(scheme, 144);
-  return hearing(network, run, 16);
+  const untimed = 16, timed = 128, { run, ...network } = await broadcast(scheme, untimed + timed);
+  return hearing(network, run, untimed);
 }
 
 export async function signing(scheme: Scheme): Promise<Workload> {

@@ -22,10 +22,10 @@ export interface CompareOptions {
 /** What a scheme comes to on one SIB1. Where there is no room even for fragments, only its sizes are known. */
 export interface Comparison extends Facts, Encoding, Partial<Costs> {
   scheme: string;
-  /** All that is sent for one signature: each fragment's SIB1, and its share of the bootstraps. */
+  /** The bytes sent for one signature: the SIB1 of each fragment, and the signature's part of the bootstraps. */
   airBytes?: number;
   delay160?: Delay;
-  /** With a SIB1 every 20 ms, each of them different: a best case, since phones may combine repeats. */
+  /** With a different SIB1 every 20 ms. This is a best case, since real phones may combine repeats. */
   delay20?: Delay;
   curve?: (Delay & { loss: number })[];
 }
@@ -33,6 +33,7 @@ export interface Comparison extends Facts, Encoding, Partial<Costs> {
 const REPEAT_MS = 20;
 const PHONES = 200;
 const CURVE_PHONES = 30;
+const STAGE_GAP_MS = 600_000;
 
 export async function compareScheme(scheme: Scheme, sib1: Sib1, options: CompareOptions): Promise<Comparison> {
   const { limitBytes, loss, seed } = options;
@@ -44,7 +45,7 @@ export async function compareScheme(scheme: Scheme, sib1: Sib1, options: Compare
   if (fragments === null) return sized;
 
   // Each stage signs later than the last, as a real cell does.
-  const stage = (index: number) => ({ timeMs: nowMs + index * 600_000, limitBytes, fragment: true });
+  const stage = (index: number) => ({ timeMs: nowMs + index * STAGE_GAP_MS, limitBytes, fragment: true });
   let airs: Air[];
   if (!scheme.facts.keyKnown && (scheme.facts.delayed || scheme.companions)) {
     airs = [

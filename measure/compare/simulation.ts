@@ -23,7 +23,10 @@ export interface Air {
   companionBytes: number;
 }
 
-/** From the first SIB1 that is sent after a phone arrives. Null where that phone, or any for the mean, never got there. */
+/**
+ * The time from the first SIB1 after a phone arrives until it trusts the cell. A figure is null where its phone never
+ * does, and the mean is null where any phone never does.
+ */
 export interface Delay {
   bestMs: number | null;
   meanMs: number | null;
@@ -53,7 +56,7 @@ export async function liveAir(
 }
 
 /**
- * One signature, sent round and round for the longest window. Every phone parses and reassembles it for itself. The
+ * One signature, repeated for the longest window. Every phone parses and reassembles it for itself. The
  * scheme's receiver checks it once, here, and a phone that puts the same bytes together gets the same finding.
  */
 export async function repeatedAir(
@@ -113,7 +116,7 @@ export async function simulate(
   { loss, seed, phones }: { loss: number; seed: number; phones: number },
 ): Promise<Delay> {
   const uniform = seededUniform(seed), waits: number[] = [];
-  // Without loss, two phones with one start fare alike.
+  // Without loss, two phones that start at the same place wait equally long.
   const count = loss === 0 ? Math.min(phones, air.starts.length) : phones;
   for (let phone = 0; phone < count; phone++) {
     waits.push(

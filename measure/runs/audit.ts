@@ -1,4 +1,5 @@
 /** Times a checkpoint, and `audit verify` on a synthetic day and on ten. Linux only; needs 3 GB of temporary space. */
+import { SIB1_PERIOD_MS } from "../../broadcast/freshness.ts";
 import { ARCHIVE_END, ARCHIVE_START, formatSegment } from "../../network/audit/archive.ts";
 import {
   attestationStatement,
@@ -21,10 +22,11 @@ import { sign } from "../../plugins/signer.ts";
 import { exampleSib1 } from "../../rrc/example.ts";
 import type { QuorumName } from "../../schemes/quorum/quorum.ts";
 import { quantile } from "../statistics.ts";
+import { peakMb } from "./memory.ts";
 
-const DAY_ENTRIES = 540_000, PERIOD_MS = 160;
-/** Ten minutes of broadcast. */
-const CHECKPOINT_ENTRIES = 3750;
+const DAY_ENTRIES = 540_000;
+const MINUTE_ENTRIES = 60_000 / SIB1_PERIOD_MS;
+const CHECKPOINT_ENTRIES = 10 * MINUTE_ENTRIES;
 
 const binary = Deno.realPathSync(Deno.args[0]);
 const directory = Deno.makeTempDirSync();
@@ -37,14 +39,14 @@ async function lab(name: QuorumName): Promise<Cell> {
   return cell;
 }
 
-/** Whole seals of a minute's real signatures, with every station and the AMF in this process. */
+/** The median time to seal a minute of real signatures, with every station and the AMF in this process. */
 async function checkpointMs(cell: Cell): Promise<number> {
   await using parent = await cell.openParent();
   const participants = [...cell.stations.values()].map(({ key, store }) => new StationParticipant(key, store));
   const samples = [];
   for (let minute = 1; minute <= 5; minute++) {
     await cell.preprocess(1024);
-    await Array.fromAsync(sign(cell, exampleSib1(), { timeMs: Date.now() + minute * 60_000, count: 375 }));
+    await Array.fromAsync(sign(cell, exampleSib1(), { timeMs: Date.now() + minute * 60_000, count: MINUTE_ENTRIES }));
     const beforeMs = performance.now();
     await seal(cell.key, participants, new ParentCountersigner(parent), { nowMs: Date.now(), graceMs: 0 });
     samples.push(performance.now() - beforeMs);
@@ -71,9 +73,9 @@ async function writeArchive(cell: Cell, path: string, count: number): Promise<vo
     const records = Array.from({ length: Math.min(CHECKPOINT_ENTRIES, count - head.size) }, (_, i) => {
       const slot = head.size + i, bytes = crypto.getRandomValues(new Uint8Array(real.message + real.extension));
       const message = bytes.subarray(0, real.message), extension = bytes.subarray(real.message);
-      return { slot, timeMs: startMs + slot * PERIOD_MS, signers, message, extension };
+      return { slot, timeMs: startMs + slot * SIB1_PERIOD_MS, signers, message, extension };
     });
-    const coversUntilMs = records.at(-1)!.timeMs + PERIOD_MS;
+    const coversUntilMs = records.at(-1)!.timeMs + SIB1_PERIOD_MS;
     const testimonies = [];
     for (const { number: station, key } of cell.stations.values()) {
       const own = signers.includes(station) ? records : [], fromSeq = head.progress[station - 1].seq;
@@ -96,22 +98,13 @@ async function writeArchive(cell: Cell, path: string, count: number): Promise<vo
   write(ARCHIVE_END);
 }
 
-/** The kernel's high-water mark, read until the process is gone. */
-function peakMb(pid: number): number {
-  try {
-    return Number(/VmHWM:\s*(\d+)/.exec(Deno.readTextFileSync(`/proc/${pid}/status`))?.[1] ?? 0) / 1024;
-  } catch {
-    return 0;
-  }
-}
-
 async function verifySeconds(cell: Cell, count: number): Promise<number> {
   const { name } = termsOf(cell.key).audit, path = `${directory}/archive`;
   await writeArchive(cell, path, count);
   const args = ["audit", "verify", "--json", "--trust", `${directory}/${name}/root.pub`, path];
   const beforeMs = performance.now(), child = new Deno.Command(binary, { args, stdout: "piped" }).spawn();
   let peak = 0;
-  const watch = setInterval(() => peak = Math.max(peak, peakMb(child.pid)), 20);
+  const watch = setInterval(() => peak = Math.max(peak, peakMb(child.pid) ?? 0), 20);
   const { success, stdout } = await child.output(), seconds = (performance.now() - beforeMs) / 1000;
   clearInterval(watch);
   const printed = new TextDecoder().decode(stdout);

@@ -1,4 +1,4 @@
-/** Usage: bench-network.ts BINARY [MINUTES]. An authority and three stations on loopback, with their default settings. */
+/** Usage: network.ts BINARY [MINUTES]. An authority and three stations on loopback, with their default settings. */
 import { setTimeout as sleep } from "node:timers/promises";
 import { SIB1_PERIOD_MS } from "../../broadcast/freshness.ts";
 import { broadcast } from "../../network/feed/client.ts";
@@ -6,6 +6,7 @@ import { readTrustAnchor } from "../../network/keys/trust.ts";
 import { Lab, STATIONS } from "../../network/lab/processes.ts";
 import { Verifier } from "../../phone/verifier.ts";
 import { exampleSib1 } from "../../rrc/example.ts";
+import { quantile } from "../statistics.ts";
 
 const binary = Deno.realPathSync(Deno.args[0]), minutes = Number(Deno.args[1] ?? 10);
 
@@ -24,7 +25,7 @@ function syncMs(lab: Lab): number {
     file.syncSync();
     return performance.now() - beganMs;
   });
-  return times.sort((a, b) => a - b)[100];
+  return quantile(times, 0.5);
 }
 
 async function run(cells: number, minutes: number): Promise<void> {

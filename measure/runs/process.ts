@@ -1,5 +1,8 @@
 /** What `sibauth bench` cannot see from inside: start-up, and the memory and rate of a long stream. Linux only. */
 import { quantile } from "../statistics.ts";
+import { peakMb } from "./memory.ts";
+
+const BLOCK_LINES = 1000;
 
 const binary = Deno.realPathSync(Deno.args[0]);
 const directory = Deno.makeTempDirSync();
@@ -28,7 +31,7 @@ function startUp(): void {
   );
 }
 
-/** Pipes the same thousand signed SIB1s through `verify` again and again. It keeps no verdicts, so it checks each. */
+/** Pipes one block of signed SIB1s through `verify` again and again. It keeps no verdicts, so it checks each. */
 async function stream(lines: number): Promise<void> {
   const block = Deno.readFileSync("run.txt"), startMs = performance.now();
   const child = new Deno.Command(binary, {
@@ -37,15 +40,12 @@ async function stream(lines: number): Promise<void> {
     stdout: "null",
   }).spawn();
   const input = child.stdin.getWriter();
-  for (let sent = 0; sent < lines; sent += 1000) await input.write(block);
-  const status = Deno.readTextFileSync(`/proc/${child.pid}/status`);
-  const peakMb = Number(/VmHWM:\s*(\d+)/.exec(status)![1]) / 1024;
+  for (let sent = 0; sent < lines; sent += BLOCK_LINES) await input.write(block);
+  const peak = peakMb(child.pid)!;
   await input.close();
   if (!(await child.status).success) throw new Error("a line was not valid");
   console.log(
-    `${lines} lines: ${(1000 * (performance.now() - startMs) / lines).toFixed(1)} µs each, peak ${
-      peakMb.toFixed(0)
-    } MB`,
+    `${lines} lines: ${(1000 * (performance.now() - startMs) / lines).toFixed(1)} µs each, peak ${peak.toFixed(0)} MB`,
   );
 }
 
@@ -54,7 +54,7 @@ try {
     const command of [
       "example -o sib1.hex",
       "keygen --for sib1.hex --out keys",
-      "sign --key keys/cell --count 1000 -o run.txt sib1.hex",
+      `sign --key keys/cell --count ${BLOCK_LINES} -o run.txt sib1.hex`,
       "sign --key keys/cell -o one.hex sib1.hex",
     ]
   ) elapsedMs(binary, command.split(" "));

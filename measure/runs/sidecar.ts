@@ -1,5 +1,5 @@
 /**
- * Usage: bench-sidecar.ts BINARY [NGINX]. Runs `sidecar bench`, then watches a post-quantum pair's memory under load,
+ * Usage: sidecar.ts BINARY [NGINX]. Runs `sidecar bench`, then watches a post-quantum pair's memory under load,
  * and its requests beside peers that stall and die.
  */
 import { setTimeout as sleep } from "node:timers/promises";
@@ -53,7 +53,7 @@ async function badPeers(): Promise<void> {
   const peer = await rig.sidecar("outbound", POST_QUANTUM, proxy, "--name", "localhost", "--warm", "0");
   const through = { connect: () => connectTo(parseAddress(peer.addresses.proxy)) };
   const busy = Promise.allSettled((["warm", "new"] as const).map((mode) => load(through, mode, () => true)));
-  // The other pair gets as much work, so that both are compiled alike.
+  // The other pair gets as much work, so that the JIT compiler has optimised both equally.
   const endMs = performance.now() + 2000;
   await Promise.all((["warm", "new"] as const).map((mode) => load(control, mode, () => performance.now() < endMs)));
   peer.process.kill("SIGSTOP");

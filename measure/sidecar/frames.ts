@@ -28,7 +28,7 @@ export function field(index: number, value?: string): Uint8Array {
   return Uint8Array.of(...index < 15 ? [index] : [15, index - 15], value.length, ...new TextEncoder().encode(value));
 }
 
-/** What the protocol asks in reply to a frame of the connection itself. */
+/** The reply that HTTP/2 requires to a connection-level frame. */
 export function acknowledgement({ type, flags, payload }: Frame): Uint8Array[] {
   if (flags & ACK) return [];
   return type === TYPE.settings ? [frame(type, ACK, 0)] : type === TYPE.ping ? [frame(type, ACK, 0, payload)] : [];

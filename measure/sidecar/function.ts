@@ -16,7 +16,7 @@ export function startFunction(pki: string): StandIn {
     const done = (async () => {
       for await (const connection of listener) {
         connection.setNoDelay(true);
-        // The client sees a failure for itself.
+        // A failure needs no report here, because the client's request fails too.
         wrap(connection).then(answerDiscoveries).catch(() => {});
       }
     })();

@@ -12,9 +12,9 @@ export function nginxVersions(program: string): { nginx: string; "nginx's OpenSS
   try {
     text = new TextDecoder().decode(new Deno.Command(program, { args: ["-V"], stdin: "null" }).outputSync().stderr);
   } catch {
-    // Refused below.
+    // The check below reports that nginx did not run.
   }
-  // Where the library that it runs with is not the one that it was built with, that comes last.
+  // If nginx runs with another OpenSSL than it was built with, it prints the running version last.
   const nginx = /nginx\/(\S+)/.exec(text)?.[1], openssl = [...text.matchAll(/with OpenSSL (\S+)/g)].at(-1)?.[1];
   if (nginx && openssl) return { nginx, "nginx's OpenSSL": openssl };
   throw new SibauthError(

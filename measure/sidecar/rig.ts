@@ -52,7 +52,7 @@ export class Rig {
   #context?: TlsContext;
   #stopped = false;
 
-  /** `launch` is the words that start sibauth. */
+  /** `launch` is the command line that starts sibauth. */
   constructor(private readonly launch: readonly string[]) {}
 
   pki(keys: Keys): Promise<string> {

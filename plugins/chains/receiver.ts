@@ -54,7 +54,7 @@ export class ChainReceiver implements Receiver<Signature> {
     const key = await this.#open(claim, chain);
     if (!key) return [{ claim, finding: BAD_CHAIN }];
     if (!await key.verifies(claim.message, signature)) return [{ claim, finding: BAD_SIGNATURE }];
-    // Only now, so that forgeries cannot push real keys out.
+    // Cache the key only after a signature has verified, so that forgeries cannot evict real keys.
     this.#known.set(name, [key, ...known].slice(0, KEYS_PER_CELL));
     const released = this.#waiting.filter((earlier) => nameOf(earlier) === name);
     this.#waiting = this.#waiting.filter((earlier) => nameOf(earlier) !== name);

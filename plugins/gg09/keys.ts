@@ -79,7 +79,7 @@ export class Gg09Keys {
       }
       const publicKey = verify(root, encodeIdentity(cell), r, message, schnorr);
       if (!publicKey) return undefined;
-      // Only now, so that forgeries cannot push real keys out.
+      // Cache the key only after a signature has verified, so that forgeries cannot evict real keys.
       const key = { cell, path: [{ identity: cell, publicValue: new Uint8Array(r) }], publicKey };
       cache.set(name, key);
       return key;

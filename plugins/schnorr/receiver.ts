@@ -63,7 +63,7 @@ export function receiver(hierarchy: Hierarchy): Receiver<Signature> {
     }];
     const publicKey = suite.verifyCombined(keyTerms(hierarchy, stepsOf(path)), message, schnorr);
     if (!publicKey) return BAD_SIGNATURE;
-    // Only now, so that forgeries cannot push real keys out.
+    // Cache the key only after a signature has verified, so that forgeries cannot evict real keys.
     const key = { amf, cell, path, publicKey };
     cache.set(name, key);
     return valid(key, schnorr);

@@ -46,7 +46,7 @@ const EMPTY_SIB9 = buildSib9();
 const HEADER_AT = signedBytes(new Uint8Array(), undefined, new Uint8Array()).length;
 const ANY_RADIO = { pci: 0, arfcn: 0 };
 
-/** Anyone can copy a disclosed key, so it must vouch for no content. */
+/** Anyone can copy a disclosed key, so a companion that carries only a key must have no content. */
 function isEmptySib9({ message }: Claim<Signature>): boolean {
   const header = message.subarray(HEADER_AT, HEADER_AT + message[HEADER_AT - 1]);
   const radio = decodeHeader(header).radioBound ? ANY_RADIO : undefined;

@@ -22,7 +22,7 @@ import { scheduleFrom, scheduleOf } from "./sending.ts";
 const KEY_ID_BYTES = 8, EPOCH_NUMBER_BYTES = 6, CELL_SECRET_BYTES = 32;
 const ENTRY_BYTES = KEY_BYTES + SIGNATURE_BYTES, ENTRIES_AT = SCHEDULE_BYTES + EPOCH_NUMBER_BYTES;
 export const CERTIFICATE_BYTES = SCHEDULE_BYTES + KEY_ID_BYTES + ENTRY_BYTES;
-/** A week of the default schedule is within both. They bound the time that an issue takes, and the key's size. */
+/** These limits bound the time to issue a key, and its size. A week of the default schedule fits both. */
 const MAX_EPOCHS = 1024, MAX_INTERVALS = 2 ** 22;
 /** A key signs from this long before its issue, for a cell whose clock is behind the root's. */
 const BACKDATE_MS = 60_000;

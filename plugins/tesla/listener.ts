@@ -24,7 +24,7 @@ const NO_KEY: Finding = { verdict: "pending", reason: "the key of its MAC was no
 const NO_SESSION: Finding = { verdict: "pending", reason: "no bootstrap (SIB9) was heard from its cell" };
 const CROWDED_OUT: Finding = { verdict: "pending", reason: `${MAX_WAITING} later messages wait for their keys` };
 
-/** A cell's key as heard from one radio. Only a signature starts one. */
+/** A cell's key as heard from one radio. A session starts only once a signature has verified. */
 export interface Session {
   keys: TrustedKeys;
   valid: { verdict: "valid"; path: KeyPath };
@@ -61,7 +61,7 @@ function unsafe(schedule: Schedule, claim: Claim<unknown>): Finding | undefined 
 
 export class Listener<S> {
   readonly #sessions = new Recent<string, Session>(MAX_SESSIONS);
-  /** By source, oldest first. Apart from the sessions, so that forgeries cannot push those out. */
+  /** By source, oldest first. They are kept apart from the sessions, so that forgeries cannot evict a session. */
   readonly #queues = new Map<string, Waiting<S>[]>();
   readonly #waiting = new Set<Waiting<S>>();
 
@@ -87,7 +87,7 @@ export class Listener<S> {
     if (keys) {
       const disclosed = disclosedAt(keys.schedule, claim.signedAtMs);
       finding = unsafe(keys.schedule, claim) ?? (keys.has(intervalOf(keys.schedule, claim)) ? KEY_HEARD : undefined);
-      // A message that came too late still discloses a key. An old key needs no walk: the MAC covers it.
+      // A message that came too late still discloses a key. An old key is not checked here: the MAC covers it.
       const onChain = keys.has(disclosed) ? undefined : keys.offer(disclosed, tag.key);
       if (onChain === false) finding ??= OFF_CHAIN;
       isNews = onChain === true;
@@ -130,7 +130,7 @@ export class Listener<S> {
   }
 
   #judge({ keys, valid }: Session, { claim, tag }: Waiting<S>): Finding | undefined {
-    // Again, since the message may have come before this schedule was known.
+    // Check the timing again, since the message may have come before this schedule was known.
     const late = unsafe(keys.schedule, claim), interval = intervalOf(keys.schedule, claim);
     if (late) return late;
     if (!keys.has(interval)) return keys.hasForgotten(interval) ? NO_KEY : undefined;

@@ -11,7 +11,7 @@ import {
   sequence,
   sequenceOf,
 } from "../asn1.ts";
-import { bwp, flag, setupRelease, subcarrierSpacing } from "./common.ts";
+import { bwp, flag, MAX_ARFCN, setupRelease, subcarrierSpacing } from "./common.ts";
 import { pdcchConfigCommon } from "./pdcch.ts";
 import { rachConfigCommon } from "./rach.ts";
 
@@ -94,7 +94,7 @@ const pucchConfigCommon = sequence({
 const uplinkConfigCommonSib = sequence({
   frequencyInfoUl: sequence({
     frequencyBandList: optional(frequencyBandList),
-    absoluteFrequencyPointA: optional(integer(0, 3279165)),
+    absoluteFrequencyPointA: optional(integer(0, MAX_ARFCN)),
     scsSpecificCarrierList,
     pMax: optional(pMax),
     frequencyShift7p5khz: flag,

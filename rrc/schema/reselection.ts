@@ -12,7 +12,7 @@ import {
   sequenceOf,
 } from "../asn1.ts";
 import { frequencyBandList } from "./carrier.ts";
-import { rsrpRange, subcarrierSpacing } from "./common.ts";
+import { MAX_ARFCN, MAX_PCI, rsrpRange, subcarrierSpacing } from "./common.ts";
 
 const boolean = enumerated("false true");
 const lateNonCriticalExtension = optional(octetString);
@@ -23,7 +23,7 @@ const tReselection = integer(0, 7);
 const qRxLevMin = integer(-70, -22);
 const qQualMin = integer(-43, -12);
 const pMax = integer(-30, 33);
-const physCellId = integer(0, 1007);
+const physCellId = integer(0, MAX_PCI);
 const levelOffset = optional(integer(1, 8));
 const qOffsetRange = enumerated(`dB-24 dB-22 dB-20 dB-18 dB-16 dB-14 dB-12 dB-10 dB-8 dB-6 dB-5 dB-4 dB-3 dB-2 dB-1 dB0
   dB1 dB2 dB3 dB4 dB5 dB6 dB8 dB10 dB12 dB14 dB16 dB18 dB20 dB22 dB24`);
@@ -126,7 +126,7 @@ export const sib3 = sequence({
 }, extensible);
 
 const interFreqCarrierFreqInfo = sequence({
-  dlCarrierFreq: integer(0, 3279165),
+  dlCarrierFreq: integer(0, MAX_ARFCN),
   frequencyBandList: optional(frequencyBandList),
   frequencyBandListSul: optional(frequencyBandList),
   ...beamConsolidation,

@@ -6,8 +6,9 @@
 import { BadShareError, SibauthError } from "../../errors.ts";
 import { equal } from "../bytes.ts";
 import type { Point, Scalar, Suite, Term } from "../group/suite.ts";
+import { MAX_STATIONS } from "../sharing.ts";
 import { hashBindingFactor, hashCommitments, hashMessage } from "./hashes.ts";
-import { type GroupKey, isStation, MAX_STATIONS } from "./keys.ts";
+import { type GroupKey, isStation } from "./keys.ts";
 import { splitCommitment } from "./round1.ts";
 
 /** Each signer's `D || E`, by station number, in any order. */

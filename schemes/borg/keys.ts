@@ -6,9 +6,7 @@
 import { SibauthError } from "../../errors.ts";
 import { equal, type Random, transcript } from "../bytes.ts";
 import { isSecret, type Point, type Scalar, type Suite, type Term } from "../group/suite.ts";
-
-/** The forgery proof tries every set of signers, so their number must stay small. */
-export const MAX_STATIONS = 10;
+import { isSharing, MAX_STATIONS } from "../sharing.ts";
 
 /** What is public about a shared key. */
 export interface GroupKey {
@@ -26,9 +24,7 @@ export interface Dealing {
 
 /** Splits a secret so that any `threshold` of `stations` can sign with it. */
 export function deal(suite: Suite, secret: Scalar, threshold: number, stations: number, random: Random): Dealing {
-  if (
-    ![threshold, stations].every(Number.isInteger) || threshold < 1 || threshold > stations || stations > MAX_STATIONS
-  ) {
+  if (!isSharing({ threshold, stations })) {
     throw new SibauthError(
       "out-of-range",
       `a key cannot be split ${threshold} of ${stations}`,

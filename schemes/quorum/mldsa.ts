@@ -2,8 +2,9 @@
 
 import { concat, equal, transcript } from "../bytes.ts";
 import { ML_DSA_SEED_BYTES, type MlDsaSigner, mlDsaSigner, mlDsaVerify } from "../mldsa.ts";
+import { isSharing } from "../sharing.ts";
 import type { Member, Quorum, Round } from "./quorum.ts";
-import { badKey, badMessage, badState, checkRoster, isRoster, messagesOf, type Roster, signerSet } from "./roster.ts";
+import { badKey, badMessage, badState, checkRoster, messagesOf, type Roster, signerSet } from "./roster.ts";
 
 const VERSION = 1;
 const LEVEL = 65;
@@ -15,7 +16,7 @@ const SIGNATURE_BYTES = 3309;
 function rosterOf(publicKey: Uint8Array): Roster | undefined {
   const [version, threshold, stations] = publicKey;
   const whole = version === VERSION && publicKey.length === HEADER_BYTES + stations * KEY_BYTES;
-  return whole && isRoster({ threshold, stations }) ? { threshold, stations } : undefined;
+  return whole && isSharing({ threshold, stations }) ? { threshold, stations } : undefined;
 }
 
 function requireRoster(publicKey: Uint8Array): Roster {

@@ -1,9 +1,8 @@
 /** Who holds a quorum's key and who signs with it: the checks that every quorum makes. */
 
 import { SibauthError } from "../../errors.ts";
+import { isSharing, MAX_STATIONS } from "../sharing.ts";
 import type { Round } from "./quorum.ts";
-
-export const MAX_STATIONS = 10;
 
 export interface Roster {
   threshold: number;
@@ -12,13 +11,8 @@ export interface Roster {
 
 export const RESTART = "start the signature again from its first round";
 
-export function isRoster({ threshold, stations }: Roster): boolean {
-  return Number.isInteger(threshold) && Number.isInteger(stations) &&
-    threshold >= 1 && threshold <= stations && stations <= MAX_STATIONS;
-}
-
 export function checkRoster(roster: Roster): void {
-  if (isRoster(roster)) return;
+  if (isSharing(roster)) return;
   throw new SibauthError(
     "out-of-range",
     `there is no quorum of ${roster.threshold} of ${roster.stations} stations`,

@@ -2,7 +2,8 @@
 
 import { concat, equal, type Random } from "../bytes.ts";
 import type { Member } from "../quorum/quorum.ts";
-import { badKey, checkRoster, isRoster, type Roster } from "../quorum/roster.ts";
+import { badKey, checkRoster, type Roster } from "../quorum/roster.ts";
+import { isSharing } from "../sharing.ts";
 import { pack, packedBytes, unpack } from "./packing.ts";
 import { COLUMNS, KEY_MODULUS, KEY_SHIFT, ROWS, SIGMA_E, VERSION } from "./parameters.ts";
 import { addTo, DEGREE, inverseNtt, invert, multiply, ntt, product, Q, reduce, round, scale } from "./ring.ts";
@@ -66,7 +67,7 @@ export function deal(roster: Roster, random: Random): { publicKey: Uint8Array; s
 export function readPublicKey(bytes: Uint8Array): PublicKey | undefined {
   const [version, threshold, stations] = bytes;
   const rounded = unpack(bytes.subarray(3 + DIGEST_BYTES), ROWS * DEGREE, KEY_MODULUS);
-  if (version !== VERSION || !rounded || !isRoster({ threshold, stations })) return undefined;
+  if (version !== VERSION || !rounded || !isSharing({ threshold, stations })) return undefined;
   return {
     threshold,
     stations,

@@ -4,8 +4,8 @@ import { Duplex } from "node:stream";
 import { closeQuietly, type Stream, writeFully } from "../../platform/stream.ts";
 import { CHUNK_BYTES } from "../stream.ts";
 
-/** How long a peer gets to take the end of TLS. */
-const FAREWELL_MS = 1000;
+/** How long to wait for TLS's close_notify to be sent before the socket is closed anyway. */
+const CLOSE_TIMEOUT_MS = 1000;
 
 function joined(chunks: { chunk: Buffer }[]): Buffer {
   return chunks.length === 1 ? chunks[0].chunk : Buffer.concat(chunks.map(({ chunk }) => chunk));
@@ -25,7 +25,7 @@ export function socketOver(stream: Stream): Duplex {
     // A peer may answer and close before it has read all. The read that follows tells how it ended.
     writev: (chunks, done) => void writeFully(stream, joined(chunks)).then(() => done(), () => done()),
     destroy(error, done) {
-      const timer = setTimeout(() => closeQuietly(stream), FAREWELL_MS);
+      const timer = setTimeout(() => closeQuietly(stream), CLOSE_TIMEOUT_MS);
       stream.closeWrite().catch(() => {}).then(() => (clearTimeout(timer), closeQuietly(stream)));
       done(error);
     },
@@ -66,7 +66,7 @@ export function socketPair(): { stream: Stream; socket: Duplex } {
       return length;
     },
     async write(bytes) {
-      // Dropping what comes late spares the client a reset, which could cost it the last answer.
+      // Late bytes are dropped. Refusing them would reset the connection, and the client could lose its last answer.
       if (hasEnded) return bytes.length;
       const room = new Promise<void>((wake) => wakeWriter = wake);
       if (!socket.push(Buffer.from(bytes))) await room;

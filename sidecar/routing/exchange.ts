@@ -29,7 +29,7 @@ export class Exchange {
     this.#timer = setTimeout(() => onLate(Problem.late(answerMs)), answerMs);
   }
 
-  /** More of the request has gone, so the wait starts again. */
+  /** Restarts the time-out, because more of the request has been sent. */
   progress(): void {
     (this.#timer as { refresh(): void } | undefined)?.refresh();
   }

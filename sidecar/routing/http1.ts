@@ -9,6 +9,7 @@ import { Problem, PROBLEM_TYPE } from "./problem.ts";
 import { API_ROOT, splitUri } from "./routes.ts";
 
 const HOP_BY_HOP = ["connection", "keep-alive", "proxy-connection", "proxy-authorization", "upgrade"];
+const KEEP_ALIVE_MARGIN_MS = 1000;
 /** Without these, the next hop would read a body as another message. */
 const FRAMING = ["content-length", "transfer-encoding"];
 
@@ -17,7 +18,7 @@ function endToEnd(fields: Field[]): Field[] {
   return without(fields, [...HOP_BY_HOP, ...named.filter((name) => !FRAMING.includes(name))]);
 }
 
-/** Returns what takes a connection. It listens nowhere. */
+/** Returns a function that serves one connection. No port is opened. */
 export function http1Server(routing: Routing): (socket: Duplex) => void {
   const server = http.createServer({ maxHeaderSize: LIMITS.headerBytes, requireHostHeader: false });
   Object.assign(server, { httpAllowHalfOpen: true, keepAliveTimeout: 0, maxHeadersCount: 0 });
@@ -115,8 +116,8 @@ async function deliver(
   peer.on("response", (answer) => {
     const fields = pairsOf(answer.rawHeaders),
       [, seconds] = /timeout=(\d+)/.exec(`${answer.headers["keep-alive"]}`) ?? [];
-    // Leave before the peer does, or a request could cross its close.
-    if (seconds) keepMs = Math.min(keepMs, Number(seconds) * 1000 - 1000);
+    // Close an idle connection before the peer does, or a request could be sent just as the peer closes it.
+    if (seconds) keepMs = Math.min(keepMs, Number(seconds) * 1000 - KEEP_ALIVE_MARGIN_MS);
     try {
       const kept = without(endToEnd(fields), request.httpVersion === "1.0" ? ["transfer-encoding", "trailer"] : []);
       response.sendDate = false;

@@ -6,7 +6,7 @@ import { Exchange, type Routing } from "./exchange.ts";
 import { byName, type Field, pairsOf, valuesOf, without } from "./fields.ts";
 import { HTTP2_OPTIONS, LIMITS } from "./limits.ts";
 import type { Link } from "./link.ts";
-import { beforeDestroy, endingSafely, watchingEnd, whenRoom } from "./mend.ts";
+import { beforeDestroy, endingSafely, watchingEnd, whenRoom } from "./http2-workarounds.ts";
 import type { Multiplex } from "./multiplex.ts";
 import { PROBLEM_TYPE } from "./problem.ts";
 import { API_ROOT } from "./routes.ts";
@@ -114,7 +114,7 @@ class Forwarding {
       }
     }
     exchange.stopWaiting();
-    // Nobody wants the rest of the body.
+    // The rest of the body is no longer needed.
     this.#replay = null;
     client.resume();
   }
@@ -182,7 +182,7 @@ class Forwarding {
     const isWhole = watchingEnd(peer);
     const complete = () => {
       if (isComplete || wasGivenUp || !client.headersSent || !isWhole()) return;
-      // What a slow client has yet to take is a window at most.
+      // Read all that is left at once. Flow control bounds it to one window, however slow the client is.
       while (peer.read() !== null);
       isComplete = true;
       if (client.writable) endWith(client, trailers);

@@ -13,9 +13,9 @@ export class Link {
   readonly #spares: Record<Protocol, WarmPool>;
   readonly #used = new Set<Protocol>();
   readonly #sockets = new Set<Duplex>();
-  /** Each with the time at which it is given up. */
+  /** Idle connections, each with the time at which it is closed. */
   readonly #idle = new Map<Duplex, number>();
-  /** The HTTP/1.1 connections made with today's certificates. */
+  /** The HTTP/1.1 connections made with the current certificates. */
   #reusable = new WeakSet<Duplex>();
   #multiplex?: Promise<Multiplex>;
   #closed = false;
@@ -24,7 +24,7 @@ export class Link {
     this.#spares = { "h2": new WarmPool(() => dial("h2"), 1), "http/1.1": new WarmPool(() => dial("http/1.1"), 1) };
   }
 
-  /** A session with a place taken on it for one request. */
+  /** Returns a session on which one stream is reserved for this request. */
   async enter(): Promise<Multiplex> {
     for (let barren = 0; barren < LIMITS.attempts;) {
       const opening = this.#multiplex ??= this.#open("h2").then((socket) => Multiplex.open(socket, this.answerMs));

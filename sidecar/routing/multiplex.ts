@@ -2,7 +2,7 @@
 import { type ClientHttp2Session, connect } from "node:http2";
 import type { Duplex } from "node:stream";
 import { HTTP2_OPTIONS, LIMITS } from "./limits.ts";
-import { endingSafely } from "./mend.ts";
+import { endingSafely } from "./http2-workarounds.ts";
 import { Problem } from "./problem.ts";
 
 /** Stream numbers run out after 2^30 requests. */
@@ -12,7 +12,7 @@ export class Multiplex {
   readonly session: ClientHttp2Session;
   /** From the peer's GOAWAY: it has not processed any later stream. */
   lastStreamId: number = Infinity;
-  /** They wait here and not in nghttp2, which would cancel them with no sign that they were never sent. */
+  /** Requests wait here and not in nghttp2, which would cancel them with no sign that they were never sent. */
   readonly #waiting = new Set<(hasPlace: boolean) => void>();
   #places = 0;
   #taken = 0;

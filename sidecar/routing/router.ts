@@ -25,7 +25,7 @@ export interface RouterOptions {
   answerMs?: number;
 }
 
-/** How HTTP/2 begins, and no request of HTTP/1.1. */
+/** The first bytes of HTTP/2. No HTTP/1.1 request starts with them. */
 const PREFACE = "PRI ";
 
 export class Router implements Side {

@@ -7,12 +7,13 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { hasOpenssl35 } from "../../dev/testing/openssl.ts";
 import { makePki } from "../../dev/testing/pki.ts";
 import { hasProgram, Shell } from "../../dev/testing/shell.ts";
+import { freePorts } from "../../platform/waiting.ts";
 import { writeFully } from "../../platform/stream.ts";
 import { until } from "../../platform/waiting.ts";
 import { startInbound } from "../inbound.ts";
 import { connectTo, Sidecar } from "../sidecar.ts";
 import { TlsConnection } from "../tls/connection.ts";
-import { endingSafely } from "./mend.ts";
+import { endingSafely } from "./http2-workarounds.ts";
 import { parseRoute, Router } from "./router.ts";
 
 const { NGHTTP2_CANCEL, NGHTTP2_ENHANCE_YOUR_CALM, NGHTTP2_REFUSED_STREAM } = http2.constants;
@@ -22,11 +23,6 @@ const test = (name, body, programs = []) =>
     await using stack = new AsyncDisposableStack();
     await body(bench(stack));
   });
-
-function freePort() {
-  using listener = Deno.listen(listen);
-  return listener.addr.port;
-}
 
 function bench(stack) {
   const shell = stack.use(new Shell()), ca = makePki(shell.path("ca")), common = { listen, drainMs: 0 };
@@ -45,7 +41,8 @@ function bench(stack) {
       return behind(name, server.address().port);
     },
     async nghttpd(name, ...flags) {
-      const port = freePort(), args = ["--no-tls", "-a", listen.hostname, "-d", shell.directory, ...flags, `${port}`];
+      const port = freePorts(1)[0],
+        args = ["--no-tls", "-a", listen.hostname, "-d", shell.directory, ...flags, `${port}`];
       const child = new Deno.Command("nghttpd", { args }).spawn();
       stack.defer(async () => (child.kill(), void await child.status));
       await until("nghttpd listens", async () => ((await Deno.connect({ ...listen, port })).close(), true));
@@ -184,9 +181,9 @@ test("a peer that is down, misnamed or silent gets a ProblemDetails and harms no
   const nrf = await lab.serve("nrf", h2Server((stream) => (stream.respond(), stream.end("ok"))));
   const outbound = lab.outbound([
     nrf,
-    `down=127.0.0.1:${freePort()}`,
+    `down=127.0.0.1:${freePorts(1)[0]}`,
     nrf.replace("nrf", "misnamed"),
-    `${lab.behind("empty", freePort())},nrf`,
+    `${lab.behind("empty", freePorts(1)[0])},nrf`,
     `${await lab.serve("silent", h2Server(() => {}))},nrf`,
     `${await lab.serve("silent1", http.createServer(() => {}))},nrf`,
   ], { answerMs: 1000 });

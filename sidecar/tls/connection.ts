@@ -10,7 +10,7 @@ import { cString, keyTypeOf, type OpenSsl, openSsl, takeError, textAt } from "./
 const WANT_READ = 2, ZERO_RETURN = 6, SET_SERVER_NAME = 55, NO_PARTIAL_WILDCARDS = 0x4, NEVER_CHECK_SUBJECT = 0x20;
 const HANDSHAKE_MS = 10_000;
 
-/** Used only between two awaits. */
+/** All connections share this buffer, so nothing may stay in it across an await. */
 const scratch = new Uint8Array(4 * CHUNK_BYTES);
 
 /** The handshake failed, or the peer broke the protocol or vanished. */
@@ -58,14 +58,14 @@ export class TlsConnection implements Stream {
 
   async read(into: Uint8Array): Promise<number | null> {
     for (;;) {
-      // SSL_get_error takes whatever is in the thread's queue for this connection's own failure.
+      // Clear the thread's error queue, or SSL_get_error would report another connection's failure as this one's.
       this.#lib.ERR_clear_error();
       const length = this.#lib.SSL_read(this.#live(), into as Uint8Array<ArrayBuffer>, into.length);
       if (length > 0) return length;
       const state = this.#lib.SSL_get_error(this.#live(), length);
       if (state === ZERO_RETURN) return null;
       if (state !== WANT_READ) throw this.#failure();
-      // The caller's buffer is free until there is something to put in it.
+      // The caller's buffer holds no plaintext yet, so it can take the ciphertext from the socket.
       await this.#receive(into);
     }
   }

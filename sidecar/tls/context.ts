@@ -12,6 +12,8 @@ const POLICIES = {
   classical: { groups: "X25519", signatures: "ed25519:ecdsa_secp256r1_sha256" },
 };
 
+const DAY_MS = 86_400_000;
+
 // From ssl.h.
 const CTRL = { mode: 33, cacheMode: 44, groups: 92, signatures: 98, clientSignatures: 102, minVersion: 123 };
 const TLS_1_3 = 0x0304,
@@ -38,7 +40,7 @@ export interface ContextOptions {
 
 const selectors = new Map<string, Deno.PointerValue>();
 
-/** Kept for good, since a connection may outlive the context that it was made from. */
+/** Never freed, since a connection may outlive the context that it was made from. */
 function alpnSelector(wanted: readonly string[]): Deno.PointerValue {
   const name = wanted.join();
   if (selectors.has(name)) return selectors.get(name)!;
@@ -82,7 +84,7 @@ export class TlsContext {
       const certificate = ssl.SSL_CTX_get0_certificate(this.pointer),
         [days, seconds] = [0, 0].map(() => new Int32Array(1));
       ssl.ASN1_TIME_diff(days, seconds, null, ssl.X509_get0_notAfter(certificate));
-      this.expiresMs = Date.now() + (days[0] * 86_400 + seconds[0]) * 1000;
+      this.expiresMs = Date.now() + days[0] * DAY_MS + seconds[0] * 1000;
       this.keyType = keyTypeOf(certificate);
       if (isPostQuantum(this.keyType) === classical) {
         throw new SibauthError(
@@ -116,7 +118,7 @@ export class TlsContext {
       control(CTRL.groups, 0, groups),
       control(CTRL.signatures, 0, signatures),
       control(CTRL.clientSignatures, 0, signatures),
-      // No resumption, so that every connection is checked against the certificates of the day.
+      // No resumption, so that every connection is checked against the current certificates.
       ssl.SSL_CTX_set_num_tickets(this.pointer, 0n),
     ];
     if (results.some((result) => Number(result) !== 1)) {

@@ -61,7 +61,7 @@ export type OpenSsl = Deno.DynamicLibrary<typeof SYMBOLS>["symbols"];
 
 const SETTING = "SIBAUTH_LIBSSL";
 const NAMES = Deno.build.os === "darwin" ? ["libssl.4.dylib", "libssl.3.dylib"] : ["libssl.so.4", "libssl.so.3"];
-/** 0xMNN00PP0. */
+/** In OpenSSL's encoding, 0xMNN00PP0: major, minor and patch. */
 const OLDEST_VERSION = 0x30500000;
 
 const inDirectory = (directory: string) => NAMES.map((name) => join(directory, name)).filter(exists);

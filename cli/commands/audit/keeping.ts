@@ -13,8 +13,8 @@ import { parentDirectory, readKeyRecord, roleOf } from "../../../network/keys/di
 import { Cell } from "../../../network/lab/cell.ts";
 import type { Context } from "../../context.ts";
 import type * as flag from "../../flags.ts";
-import { Output, report } from "../../output.ts";
-import { counted, headJson } from "./words.ts";
+import { counted, Output, report } from "../../output.ts";
+import { headJson } from "./words.ts";
 
 interface KeyFlags extends flag.CommonFlags {
   key: string;
@@ -45,7 +45,7 @@ export async function runSeal(flags: KeyFlags, { schemes }: Context): Promise<vo
   if (sealed.more) report("note: records are left over; seal again");
 }
 
-/** Whoever keeps the logs of the key, or of its children. */
+/** Opens the parent whose registry has the logs of this key, or of its children. */
 function openParent(flags: KeyFlags, schemes: Context["schemes"]): Promise<Parent> {
   const key = readKeyRecord(flags.key);
   const directory = roleOf(key) === "cell"

@@ -19,10 +19,10 @@ import { formatTime } from "../../../rrc/time.ts";
 import { conclude, type Context, EXIT } from "../../context.ts";
 import * as flag from "../../flags.ts";
 import { placeJson, readCells, readInput } from "../../input.ts";
-import { Output, printable, report } from "../../output.ts";
+import { counted, Output, printable, report } from "../../output.ts";
 import type { Heard } from "../../verdicts.ts";
 import { verifyBatch } from "../../verification.ts";
-import { counted, entryJson, entryText, headJson, logJson, logText } from "./words.ts";
+import { entryJson, entryText, headJson, logJson, logText } from "./words.ts";
 
 interface ArchiveFlags extends flag.CommonFlags {
   trust: string[];

@@ -1,4 +1,4 @@
-/** Logs, checkpoints and entries, for a program and for a person. */
+/** Formats logs, checkpoints and entries as JSON and as text. */
 import { cellOf, describeCells, pathId } from "../../../broadcast/identity.ts";
 import type { KnownCheckpoint } from "../../../network/audit/checkpoint.ts";
 import type { EntryLine } from "../../../network/audit/entry.ts";
@@ -6,10 +6,6 @@ import { nameStations } from "../../../network/audit/lookup.ts";
 import type { Lineage } from "../../../phone/certificates.ts";
 import { formatNci } from "../../../rrc/message.ts";
 import { formatTime } from "../../../rrc/time.ts";
-
-export function counted(count: number, one: string, many = `${one}s`): string {
-  return `${count} ${count === 1 ? one : many}`;
-}
 
 export function logJson({ path }: Lineage): Record<string, unknown> {
   const [{ plmn, nci }] = cellOf(path).cells;

@@ -23,7 +23,7 @@ export interface Audience {
   signal: AbortSignal;
 }
 
-/** More than a station signs ahead, so that the last of them come from another. */
+/** This is more periods than a station signs ahead, so the last ones must come from another station. */
 const PERIODS_AFTER_KILL = 10;
 const NOTICE_TRIES = 20, NOTICE_WAIT_MS = 1200;
 

@@ -14,10 +14,10 @@ import { formatTime } from "../../../rrc/time.ts";
 const SUFFIX = ".evidence";
 
 export const EVIDENCE_LIMITS = {
-  /** In the directory, those of earlier runs included. */
+  /** The limits on the directory count the files of earlier runs too. */
   files: 1000,
   filesPerSecond: 20,
-  /** Between two files on one cell, radio and verdict. */
+  /** The least time between two files with the same cell, radio and verdict. */
   repeatMs: 60_000,
 } as const;
 
@@ -48,7 +48,7 @@ export class Evidence implements EvidenceSink {
   #burst = { second: NaN, files: 0 };
   #warned = false;
 
-  /** `warn` hears once that saving has stopped. The monitor goes on without it. */
+  /** `warn` is called once if saving stops. The monitor goes on without it. */
   constructor(readonly directory: string, private readonly warn: (error: SibauthError) => void) {
     makeDirectory(directory);
     const entries = attempt(`read ${directory}`, () => [...Deno.readDirSync(directory)]);
@@ -78,7 +78,7 @@ export class Evidence implements EvidenceSink {
   }
 
   #write(name: string, text: Uint8Array): string {
-    // The oldest stay, or a flood would wipe out what came before it.
+    // Old files are never replaced, or a flood of fakes would erase earlier evidence.
     if (this.#files >= EVIDENCE_LIMITS.files) {
       throw new SibauthError(
         "storage",

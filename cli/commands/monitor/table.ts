@@ -62,7 +62,7 @@ export class LiveTable {
 
   constructor(private readonly output: Output, private readonly view: View) {}
 
-  /** Makes way for other text. The table comes back below it. */
+  /** Erases the table so that other text can be printed. It is redrawn below that text. */
   erase(): void {
     this.#show([]);
   }
@@ -74,7 +74,7 @@ export class LiveTable {
 
   #draw(): void {
     try {
-      // No line may wrap or scroll away, or the cursor would not find its way back.
+      // No line may wrap or scroll away, or moving the cursor up would miss the table's first line.
       const { columns, rows } = screenSize();
       this.#show(cellTable(this.view, Math.max(1, rows - 3)).map((line) => line.slice(0, columns - 1)));
     } catch {

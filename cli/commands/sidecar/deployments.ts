@@ -16,8 +16,8 @@ interface Plan extends Keys {
   start(): Promise<Deployment>;
 }
 
-/** Beyond this, and the time that was asked for, a request is taken to hang. */
-const PATIENCE_MS = 60_000;
+/** A run that takes this much longer than was asked for is taken to hang. */
+const HANG_TIMEOUT_MS = 60_000;
 
 function plans(rig: Rig, nginx?: string): Plan[] {
   const plan = (deployment: string, keys: Keys, start: (keys: Keys) => Promise<Deployment>, judged = false) => (
@@ -51,7 +51,7 @@ export async function measureDeployments(timeMs: number, nginx?: string): Promis
     for (const [step, connections] of (["warm", "new"] as const).entries()) {
       progress.show(1 + step, `${connections} connections`);
       const count = () => Promise.all(running.map((each) => each.handshakes())), before = await count();
-      const watchdog = setTimeout(() => rig.stop(), PATIENCE_MS + 2 * all.length * timeMs);
+      const watchdog = setTimeout(() => rig.stop(), HANG_TIMEOUT_MS + 2 * all.length * timeMs);
       const samples = await measure(running, connections, timeMs).finally(() => clearTimeout(watchdog));
       const after = await count();
       for (const [i, { start: _, ...plan }] of all.entries()) {

@@ -1,4 +1,4 @@
-/** What Deno's `node:http2` needs before a proxy can rely on it. */
+/** Workarounds for faults in Deno's `node:http2` that affect a proxy. */
 import type { Http2Session, Http2Stream } from "node:http2";
 import type { Duplex } from "node:stream";
 
@@ -32,7 +32,7 @@ export function beforeDestroy(stream: Http2Stream, rescue: () => void): void {
   stream.destroy = (error) => (rescue(), destroy(error));
 }
 
-/** What waits for each socket to drain. */
+/** The callbacks that wait for each socket to drain. */
 const waiting = new WeakMap<Duplex, (() => void)[]>();
 
 /**
