@@ -2,8 +2,7 @@
 import { InvalidArgumentError, Option } from "commander";
 import { type Address, formatAddress, parseAddress } from "../platform/address.ts";
 import { operator } from "../platform/secrets.ts";
-import { formatTime } from "../rrc/time.ts";
-import { report } from "./output.ts";
+import { flushLog, log } from "./log.ts";
 
 export function address(text: string): Address {
   try {
@@ -15,11 +14,6 @@ export function address(text: string): Address {
 
 export function httpOption(serves: string): Option {
   return new Option("--http <host:port>", `serve ${serves} here`).argParser(address);
-}
-
-/** One JSON object a line, on standard error. */
-export function log(level: string, event: string, fields: Record<string, unknown> = {}): void {
-  report(JSON.stringify({ time: formatTime(Date.now()), level, event, ...fields }));
 }
 
 /** Aborts on SIGTERM or SIGINT. */
@@ -37,12 +31,15 @@ interface Service extends AsyncDisposable {
 export async function serve(start: () => Promise<Service>): Promise<void> {
   const signal = stopSignal();
   operator.warn = (reason) => log("warn", "warning", { reason });
-  {
+  try {
     await using service = await start();
     const where = Object.entries(service.addresses)
       .map(([name, at]) => [name, typeof at === "object" ? formatAddress(at) : at]);
     log("info", "listening", Object.fromEntries(where));
     if (!signal.aborted) await new Promise((resolve) => signal.addEventListener("abort", resolve));
+  } finally {
+    await flushLog();
   }
   log("info", "exited");
+  await flushLog();
 }

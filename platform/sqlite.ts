@@ -11,7 +11,9 @@ export interface Layout {
 }
 
 const BUSY_TIMEOUT_MS = 60_000;
-const DAMAGE_HINT = "never put an older copy in its place, as that could reuse a nonce; issue a new key";
+/** A commit that has taken this long counts as a fault of the disk. */
+const SLOW_MS = 1000;
+export const DAMAGE_HINT = "never put an older copy in its place, as that could reuse a nonce; issue a new key";
 
 interface Write {
   work(): unknown;
@@ -24,11 +26,17 @@ export class Database {
   readonly #connection: DatabaseSync;
   readonly #statements = new Map<string, StatementSync>();
   #queue: Write[] = [];
+  /** When the commit that is under way began. */
+  #busySinceMs?: number;
+  /** The write-ahead log, where this class flushes it. */
+  #log?: Deno.FsFile;
+  #lastFailure?: Error;
+  #flushFailure?: Error;
 
   private constructor(readonly path: string) {
     this.#connection = this.#guard(() => new DatabaseSync(path));
     this.#execute(`PRAGMA busy_timeout = ${BUSY_TIMEOUT_MS}; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON`);
-    // A station has one of these for each key, and only appends. The default would grow to 2 MB for each.
+    // A process may hold many of these, and mostly appends. The default would grow to 2 MB for each.
     this.#execute("PRAGMA cache_size = -256");
     // On macOS a plain fsync leaves the data in the drive's cache. Other systems ignore this.
     this.#execute("PRAGMA fullfsync = ON");
@@ -64,6 +72,25 @@ export class Database {
     throw new SibauthError("damaged", `${path} is damaged: it does not hold this key's state`, DAMAGE_HINT);
   }
 
+  /** Why writes do not reach the disk now, if they do not. */
+  get trouble(): string | undefined {
+    const waitedMs = performance.now() - (this.#busySinceMs ?? Infinity);
+    return waitedMs > SLOW_MS ? `a write to ${this.path} takes over ${SLOW_MS} ms` : this.#lastFailure?.message;
+  }
+
+  /** After a failed flush the system may have dropped what was written, so nothing more is built on it. */
+  get isBroken(): boolean {
+    return this.#flushFailure !== undefined;
+  }
+
+  /** From now on another thread waits for the disk, and the writes that come meanwhile share the next commit. */
+  flushInBackground(): this {
+    // In this mode SQLite still flushes around its checkpoints, and leaves out only the flush of each commit.
+    this.#execute("PRAGMA synchronous = NORMAL");
+    this.#log = this.#guard(() => Deno.openSync(`${this.path}-wal`, { write: true }));
+    return this;
+  }
+
   get<Row>(sql: string, ...values: SQLInputValue[]): Row | undefined {
     return this.#guard(() => this.#prepared(sql).get(...values) as Row | undefined);
   }
@@ -79,26 +106,57 @@ export class Database {
 
   /** Runs `work` atomically, and resolves once it is on disk. Writes asked for together share one commit. */
   write<T>(work: () => T): Promise<T> {
-    if (this.#queue.length === 0) queueMicrotask(() => this.#commit());
+    if (this.#busySinceMs === undefined) queueMicrotask(() => this.#drain());
+    this.#busySinceMs ??= performance.now();
     return new Promise((resolve, reject) => this.#queue.push({ work, resolve: resolve as Write["resolve"], reject }));
   }
 
+  /** Writes a page and changes nothing, so that {@link trouble} is true while nothing else is written. */
+  async probe(): Promise<void> {
+    const { user_version: version } = this.get<{ user_version: number }>("PRAGMA user_version")!;
+    await this.write(() => this.#execute(`PRAGMA user_version = ${version}`));
+  }
+
   close(): void {
+    this.#log?.close();
     this.#guard(() => this.#connection.close());
   }
 
-  #commit(): void {
-    const writes = this.#queue;
-    this.#queue = [];
+  async #drain(): Promise<void> {
+    for (let writes; (writes = this.#queue.splice(0)).length > 0;) {
+      this.#busySinceMs = performance.now();
+      try {
+        if (this.#flushFailure) throw this.#flushFailure;
+        const answers = this.#commit(writes);
+        if (this.#log) await this.#flush(this.#log);
+        this.#lastFailure = undefined;
+        for (const answer of answers) answer();
+      } catch (error) {
+        this.#lastFailure = error as Error;
+        for (const write of writes) write.reject(error);
+      }
+    }
+    this.#busySinceMs = undefined;
+  }
+
+  #commit(writes: readonly Write[]): (() => void)[] {
     try {
       // IMMEDIATE waits for the write lock now; a plain BEGIN would fail later without waiting.
       this.run("BEGIN IMMEDIATE");
       const answers = writes.map((write) => this.#isolated(write));
       this.run("COMMIT");
-      for (const answer of answers) answer();
-    } catch (error) {
-      for (const write of writes) write.reject(error);
+      return answers;
+    } finally {
       if (this.#connection.isOpen && this.#connection.isTransaction) this.#connection.exec("ROLLBACK");
+    }
+  }
+
+  async #flush(log: Deno.FsFile): Promise<void> {
+    try {
+      await log.sync();
+    } catch (error) {
+      const message = `cannot flush ${this.path}: ${(error as Error).message}`;
+      throw this.#flushFailure = new SibauthError("storage", message, "check the disk, then start it again");
     }
   }
 

@@ -16,7 +16,8 @@ import type { Context } from "../context.ts";
 import { announce } from "../convictions.ts";
 import * as flag from "../flags.ts";
 import { readFirst } from "../input.ts";
-import { address, httpOption, log, serve } from "../service.ts";
+import { log } from "../log.ts";
+import { address, httpOption, serve } from "../service.ts";
 
 interface Flags extends flag.CommonFlags, flag.InputFlags {
   key: string;

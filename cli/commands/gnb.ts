@@ -2,15 +2,18 @@ import type { Command } from "commander";
 import type { Radio } from "../../broadcast/radio.ts";
 import { LabFeeder } from "../../network/gnb/lab-feeder.ts";
 import { Cell } from "../../network/lab/cell.ts";
+import type { Address } from "../../platform/address.ts";
 import { type BudgetFlags, limitOf, withBudget } from "../budget.ts";
 import type { Context } from "../context.ts";
 import * as flag from "../flags.ts";
+import { log } from "../log.ts";
 import { refuseExpired } from "../renewal.ts";
-import { log, serve } from "../service.ts";
+import { httpOption, serve } from "../service.ts";
 
 interface Flags extends BudgetFlags, Partial<Radio> {
   key: string;
   socket: string;
+  http?: Address;
   window?: number;
   rounds?: number;
   parent?: string;
@@ -19,8 +22,8 @@ interface Flags extends BudgetFlags, Partial<Radio> {
 }
 
 async function run(flags: Flags, { schemes }: Context): Promise<void> {
-  const { socket, window: windowMs, rounds, parent, store, notices } = flags;
-  const options = { socket, windowMs, rounds, radio: flag.radioOf(flags), limitBytes: limitOf(flags), log };
+  const { socket, http, window: windowMs, rounds, parent, store, notices } = flags;
+  const options = { socket, http, windowMs, rounds, radio: flag.radioOf(flags), limitBytes: limitOf(flags), log };
   using cell = await Cell.open(flags.key, { schemes, parent, store, notices });
   refuseExpired(cell.key);
   await serve(() => LabFeeder.start(cell, options));
@@ -36,7 +39,7 @@ export function define(command: Command, context: Context): void {
     .requiredOption("--key <dir>", "the cell's key")
     .requiredOption("--socket <path>", "the Unix socket that the gNB connects to")
     .option("--window <duration>", "how long each SIB1 stays fresh (default: 200ms)", flag.duration)
-    .addOption(flag.roundsOption())
+    .addOption(flag.roundsOption()).addOption(httpOption("health and metrics"))
     .addOption(flag.parentOption()).addOption(flag.storeOption()).addOption(flag.noticesOption());
   withBudget(flag.withRadio(serving, "to bind the signatures to")).action((flags) => run(flags, context));
 }

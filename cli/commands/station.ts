@@ -5,7 +5,7 @@ import { describeCells } from "../../broadcast/identity.ts";
 import type { Radio } from "../../broadcast/radio.ts";
 import { SibauthError } from "../../errors.ts";
 import { broadcast } from "../../network/feed/client.ts";
-import { checkSiPeriod, LEAD_MS } from "../../network/feed/server.ts";
+import { checkSiPeriod, LEAD_MS } from "../../network/feed/signer.ts";
 import { readTrustAnchor } from "../../network/keys/trust.ts";
 import { MAX_STOCK } from "../../network/slots/vault.ts";
 import { Approvals } from "../../network/station/approvals.ts";
@@ -19,9 +19,10 @@ import { conclude, type Context, EXIT } from "../context.ts";
 import { announce } from "../convictions.ts";
 import * as flag from "../flags.ts";
 import { forEachMessage, readCells, readDistinct, readInput } from "../input.ts";
+import { log } from "../log.ts";
 import { writeMessage } from "../messages.ts";
 import { Output, report } from "../output.ts";
-import { address, httpOption, log, serve, stopSignal } from "../service.ts";
+import { address, httpOption, serve, stopSignal } from "../service.ts";
 
 interface Flags extends flag.CommonFlags, flag.InputFlags, Partial<Radio> {
   dir: string;

@@ -3,7 +3,7 @@ import { cpSync } from "node:fs";
 import { join } from "node:path";
 import { Authority } from "../../network/authority/service.ts";
 import { broadcast, type Period } from "../../network/feed/client.ts";
-import { LEAD_MS } from "../../network/feed/server.ts";
+import { LEAD_MS } from "../../network/feed/signer.ts";
 import { Lab, STATIONS } from "../../network/lab/processes.ts";
 import { StationService } from "../../network/station/service.ts";
 import type { Logger } from "../../platform/telemetry.ts";

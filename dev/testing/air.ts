@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import type { Verdict } from "../../broadcast/verdict.ts";
 import { broadcast, type Period } from "../../network/feed/client.ts";
 import { feedLines } from "../../network/feed/lines.ts";
-import { LEAD_MS } from "../../network/feed/server.ts";
+import { LEAD_MS } from "../../network/feed/signer.ts";
 import { readTrustAnchor } from "../../network/keys/trust.ts";
 import type { Lab } from "../../network/lab/processes.ts";
 import { Verifier } from "../../phone/verifier.ts";

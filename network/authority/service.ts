@@ -1,29 +1,29 @@
 /** The AMF's service. All its state is in the registry, so any number can run on one PostgreSQL store. */
-import { cellOf, describeCells, pathId } from "../../broadcast/identity.ts";
+import { cellOf, pathId } from "../../broadcast/identity.ts";
 import { formatDocument, parseDocument, toJson } from "../../documents.ts";
 import { SibauthError } from "../../errors.ts";
 import { NOTICE, noticeId } from "../../phone/notices.ts";
 import type { Address } from "../../platform/address.ts";
 import { Allowance } from "../../platform/allowance.ts";
+import { Clock } from "../../platform/clock.ts";
 import { textWithin } from "../../platform/files.ts";
 import { type HttpServer, serveHttp } from "../../platform/http.ts";
 import { Loops } from "../../platform/loops.ts";
 import { type Logger, type Sample, Telemetry } from "../../platform/telemetry.ts";
 import { SchemeRegistry } from "../../plugins/registry.ts";
-import { formatTime } from "../../rrc/time.ts";
 import { ParentCountersigner } from "../audit/countersigner.ts";
 import { halt } from "../forgery/halt.ts";
 import { checkProof, MAX_PROOF_BYTES, PROOF } from "../forgery/proof.ts";
 import { Parent, registering } from "../issuer/parent.ts";
-import { identityOf, RETENTION_MS, roleOf } from "../keys/directory.ts";
+import { identityOf, roleOf } from "../keys/directory.ts";
 import { Notices } from "../keys/notices.ts";
 import { type Card, stationId } from "../link/cards.ts";
 import { AUTHORITY_METHODS, type AuthorityMethods, MAX_SKIPPED_BATCHES } from "../link/protocol.ts";
 import { type Handlers, Refusal } from "../link/rpc.ts";
 import { Server } from "../link/server.ts";
-import { deal, forget, isDue, latestTerm, listTerms, readDeal, type Term } from "./dealing.ts";
+import { listTerms, readDeal, type Term } from "./dealing.ts";
 import { enrolledStations } from "./enrolment.ts";
-import { cellPlans } from "./plans.ts";
+import { Renewals } from "./renewal.ts";
 
 export interface AuthorityOptions {
   /** For stations. */
@@ -37,7 +37,7 @@ export interface AuthorityOptions {
   now?: () => number;
 }
 
-const REFRESH_MS = 500;
+const REFRESH_MS = 500, PROBE_MS = 2000;
 /** In one reply. */
 const MAX_DELIVERIES = 8, MAX_NOTICES = 16;
 
@@ -59,18 +59,22 @@ export class Authority {
   readonly telemetry: Telemetry;
   readonly #loops: Loops;
   readonly #now: () => number;
+  readonly #renewals: Renewals;
   readonly #proofs = new Allowance(2, 10);
   #link?: Server<AuthorityMethods, string>;
   #http?: HttpServer;
   #cards = new Map<string, Card>();
   #terms = new Map<string, Term>();
   #notices: Notices;
-  #storeIsUp = true;
+  /** Why the store cannot be read, and why it cannot be written. */
+  readonly #storeFaults = new Map<string, string>();
 
   private constructor(readonly parent: Parent, private readonly options: AuthorityOptions) {
     this.telemetry = new Telemetry(options.log);
     this.#loops = new Loops(({ message }) => this.telemetry.log("error", "fault", { reason: message }));
-    this.#now = options.now ?? Date.now;
+    const clock = new Clock(options.now);
+    this.#now = clock.now;
+    this.#renewals = new Renewals(parent, clock, this.telemetry);
     this.#notices = new Notices([parent.key.anchor]);
   }
 
@@ -91,11 +95,15 @@ export class Authority {
     return { link: this.#link!.address, http: this.#http?.address };
   }
 
-  health(): { healthy: boolean; store: string; stations: number; keys: number; halted?: string } {
+  health(): { healthy: boolean; reasons: string[]; store: string; stations: number; keys: number; halted?: string } {
     const { anchor, lineage } = this.parent.key, halted = this.#notices.reasonFor(anchor, lineage.path);
+    const expired = this.#now() >= identityOf(this.parent.key)!.expiresMs ? "the AMF's key has expired" : undefined;
+    const reasons = [...new Set([...this.#storeFaults.values(), halted, expired, this.#renewals.clockTrouble])]
+      .filter((reason) => reason !== undefined);
     return {
-      healthy: this.#storeIsUp && !halted && this.#now() < identityOf(this.parent.key)!.expiresMs,
-      store: this.#storeIsUp ? "up" : "down",
+      healthy: reasons.length === 0,
+      reasons,
+      store: this.#storeFaults.size === 0 ? "up" : "down",
       stations: this.#cards.size,
       keys: this.#terms.size,
       halted,
@@ -104,7 +112,7 @@ export class Authority {
 
   gauges(): Sample[] {
     return [
-      ["store_up", {}, Number(this.#storeIsUp)],
+      ["store_up", {}, Number(this.#storeFaults.size === 0)],
       ["stations", {}, this.#cards.size],
       ["keys", {}, this.#terms.size],
       ["notices", {}, this.#notices.all.length],
@@ -136,12 +144,17 @@ export class Authority {
       },
       "POST /proofs": (request) => this.#takeProof(request),
     });
-    this.#loops.every(REFRESH_MS, async () => {
-      this.#storeIsUp = await this.telemetry.watching("store", async () => {
-        await this.#refresh();
-        await this.#renew();
-      });
+    this.#watchStore("store", REFRESH_MS, async () => {
+      await this.#refresh();
+      await this.#renewals.run({ cards: this.#cards, terms: this.#terms, notices: this.#notices });
     });
+    this.#watchStore("disk", PROBE_MS, () => this.parent.registry.put("probe", "probe", crypto.randomUUID()));
+  }
+
+  #watchStore(task: string, everyMs: number, work: () => Promise<void>): void {
+    const failed = (error: Error) => Promise.reject((this.#storeFaults.set(task, error.message), error));
+    const round = () => work().then(() => this.#storeFaults.delete(task), failed);
+    this.#loops.every(everyMs, () => this.telemetry.watching(task, round));
   }
 
   async #refresh(): Promise<void> {
@@ -149,29 +162,6 @@ export class Authority {
     this.#cards = await enrolledStations(registry);
     this.#terms = new Map((await listTerms(registry)).map((term) => [term.keyId, term]));
     this.#notices = await this.parent.notices();
-  }
-
-  /** A halted cell waits for the operator, who knows which station to leave out. */
-  async #renew(): Promise<void> {
-    const { parent, telemetry } = this, current = new Set<Term>();
-    for (const plan of await cellPlans(parent.registry)) {
-      const last = latestTerm(this.#terms.values(), plan), cell = describeCells(plan.cells);
-      if (!last) continue;
-      current.add(last);
-      await telemetry.watching("renewal", async () => {
-        const nowMs = this.#now();
-        if (!isDue(parent, plan, last, nowMs)) return;
-        this.#notices.refuseHalted({ anchor: parent.key.anchor, lineage: { path: last.path } }, "be renewed");
-        const term = await deal(parent, plan, this.#cards, { number: last.number + 1, nowMs });
-        if (!term) return;
-        telemetry.count("renewals_total");
-        telemetry.log("info", "renewed", { cell, key: term.keyId, until: formatTime(cellOf(term.path).expiresMs) });
-      }, { cell });
-    }
-    for (const term of this.#terms.values()) {
-      const over = this.#now() > cellOf(term.path).expiresMs + RETENTION_MS;
-      if (over && !current.has(term)) await forget(parent.registry, term);
-    }
   }
 
   /** Refuses a station that does not hold the key, or has been removed since it connected. */
@@ -184,8 +174,10 @@ export class Authority {
   #handlers(): Handlers<AuthorityMethods, string> {
     const { parent } = this, { registry } = parent, log = new ParentCountersigner(parent);
     return {
-      sync: async ({ keys, notices }, station) => {
+      sync: async (report, station) => {
         if (!this.#cards.has(station)) throw new Refusal("you are not enrolled");
+        this.#renewals.hear(station, report);
+        const { keys, notices } = report;
         const own = [...this.#terms.values()].filter(({ members }) => members.includes(station));
         const wanted = own.filter(({ keyId, path }) => !keys.includes(keyId) && cellOf(path).expiresMs > this.#now());
         const deliveries = [];

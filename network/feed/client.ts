@@ -1,5 +1,6 @@
 /** The gNB's side of the feed. */
 import { SIB1_PERIOD_MS } from "../../broadcast/freshness.ts";
+import { watchJumps } from "../../platform/clock.ts";
 import { pause } from "../../platform/loops.ts";
 import { closeQuietly, Outbox } from "../../platform/stream.ts";
 import { feedLines } from "./lines.ts";
@@ -41,12 +42,15 @@ interface Channel {
   trouble?: string;
 }
 
-const SILENCE_MS = 500, RETRY_MS = 100;
+const SILENCE_MS = 500, RETRY_MS = 100, JUMP_MS = 500;
+/** No signer whose clock is right is further ahead. */
+const MAX_AHEAD_MS = 5000;
 
 class FeedClient {
   /** The SIB1's comes first. */
   readonly channels: Channel[] = [];
   readonly now: () => number;
+  #hangUp = () => {};
 
   constructor(sib1: Uint8Array, private readonly options: FeedClientOptions, private readonly signal: AbortSignal) {
     this.now = options.now ?? Date.now;
@@ -66,13 +70,23 @@ class FeedClient {
     }
   }
 
+  /** Follows a jump of the clock, and hands the messages over again. */
+  shift(jumpMs: number): void {
+    for (const channel of this.channels) {
+      channel.wantedMs = channel.dueMs += Math.round(jumpMs / channel.periodMs) * channel.periodMs;
+      channel.inHand.clear();
+    }
+    this.#hangUp();
+  }
+
   #add(message: { bytes: Uint8Array; periodMs: number }, startMs: number): void {
     this.channels.push({ ...message, dueMs: startMs, wantedMs: startMs, inHand: new Map() });
   }
 
   async #listenTo(path: string): Promise<void> {
     const { channels, signal, now } = this, [sib1] = channels;
-    const connection = await Deno.connect({ transport: "unix", path }), hangUp = () => closeQuietly(connection);
+    const connection = await Deno.connect({ transport: "unix", path }),
+      hangUp = this.#hangUp = () => closeQuietly(connection);
     const outbox = new Outbox(connection, Infinity);
     const handOver = ({ bytes, periodMs, wantedMs }: Channel, index: number) => {
       const head = index === 0 ? `SIB1 1 ${wantedMs}` : `SI ${index + 1} ${wantedMs} ${periodMs}`;
@@ -81,7 +95,8 @@ class FeedClient {
     // An only signer is kept, whatever it says: it goes on trying, and there is nowhere else to go.
     const mayLeave = this.options.sockets.length > 1;
     // Nothing is due until shortly before the first period.
-    const watch = () => setTimeout(() => mayLeave && hangUp(), Math.max(this.options.startMs - now(), SILENCE_MS));
+    const watch = () =>
+      setTimeout(() => mayLeave && hangUp(), Math.max(Math.min(this.options.startMs, sib1.dueMs) - now(), SILENCE_MS));
     let timer = watch();
     signal.addEventListener("abort", hangUp);
     try {
@@ -90,8 +105,8 @@ class FeedClient {
       for await (const line of feedLines(connection)) {
         const [word, ...fields] = line.split(" "), channel = channels[Number(fields[0]) - 1];
         if (word === "SIGNED" && channel) {
-          this.#keep(channel, Number(fields[1]), Uint8Array.fromHex(fields[2]));
-          if (channel === sib1) clearTimeout(timer), timer = watch();
+          const isOfUse = this.#keep(channel, Number(fields[1]), Uint8Array.fromHex(fields[2]));
+          if (channel === sib1 && isOfUse) clearTimeout(timer), timer = watch();
         } else if (word === "WANTED" && !channels.some(({ bytes }) => bytes.toHex() === fields[1])) {
           this.#add({ bytes: Uint8Array.fromHex(fields[1]), periodMs: Number(fields[0]) }, sib1.dueMs);
           handOver(channels.at(-1)!, channels.length - 1);
@@ -107,10 +122,14 @@ class FeedClient {
     }
   }
 
-  #keep(channel: Channel, startMs: number, bytes: Uint8Array): void {
+  /** False for a period that only a signer with another clock would send. */
+  #keep(channel: Channel, startMs: number, bytes: Uint8Array): boolean {
+    const isOfUse = Math.abs(startMs - this.now()) <= MAX_AHEAD_MS + channel.periodMs;
+    channel.trouble = isOfUse ? undefined : "clock the signer's clock is not this one's";
+    if (!isOfUse) return false;
     if (startMs >= channel.dueMs) channel.inHand.set(startMs, bytes);
     channel.wantedMs = startMs + channel.periodMs;
-    channel.trouble = undefined;
+    return true;
   }
 }
 
@@ -120,10 +139,15 @@ export async function* broadcast(sib1: Uint8Array, options: FeedClientOptions): 
     signal = AbortSignal.any([done.signal, ...options.signal ? [options.signal] : []]);
   const client = new FeedClient(sib1, options, signal), listening = client.listen(), { channels } = client;
   const soonest = () => channels.reduce((first, channel) => channel.dueMs < first.dueMs ? channel : first);
+  const jumped = watchJumps(client.now, JUMP_MS);
   try {
     for (;;) {
-      await pause(soonest().dueMs - client.now(), signal);
+      const waitMs = soonest().dueMs - client.now();
+      await pause(Math.min(waitMs, JUMP_MS), signal);
       if (signal.aborted) return;
+      const jumpMs = jumped();
+      if (jumpMs !== 0) client.shift(jumpMs);
+      if (jumpMs !== 0 || waitMs > JUMP_MS) continue;
       const channel = soonest(), { dueMs: startMs, inHand } = channel, bytes = inHand.get(startMs);
       inHand.delete(startMs);
       channel.dueMs += channel.periodMs;

@@ -12,13 +12,15 @@ import { FRAME_MS } from "../../broadcast/header.ts";
 import { cellOf, describeCells, sameCells } from "../../broadcast/identity.ts";
 import type { Radio } from "../../broadcast/radio.ts";
 import { type ErrorCode, SibauthError } from "../../errors.ts";
+import type { Address } from "../../platform/address.ts";
+import { type Health, type HttpServer, serveHttp } from "../../platform/http.ts";
 import { Loops } from "../../platform/loops.ts";
-import { type Logger, Telemetry } from "../../platform/telemetry.ts";
+import { type Logger, type Sample, Telemetry } from "../../platform/telemetry.ts";
 import { type Job, signExtension, type SigningKey, sizeOf } from "../../plugins/signer.ts";
 import { buildSib9, MAX_MESSAGE_BYTES, type Message, parseMessage, withExtension } from "../../rrc/message.ts";
 import { equal } from "../../schemes/bytes.ts";
+import { Feed } from "../feed/server.ts";
 import {
-  Feed,
   type FeedSigner,
   LEAD_MS,
   MIN_SI_PERIOD_MS,
@@ -26,7 +28,7 @@ import {
   type SignedPeriod,
   type StopCode,
   Stopped,
-} from "../feed/server.ts";
+} from "../feed/signer.ts";
 
 export interface LabFeederOptions {
   socket: string;
@@ -37,12 +39,16 @@ export interface LabFeederOptions {
   limitBytes?: number;
   /** How many times a fragmented signature goes round before the next. */
   rounds?: number;
+  /** For health and metrics. */
+  http?: Address;
   log?: Logger;
   now?: () => number;
 }
 
 /** One signature, in the messages that carry it. Each takes a period. */
 interface Run {
+  /** The period that it was asked for. No earlier one is, unless the clock goes back. */
+  askedMs: number;
   startMs: number;
   endMs: number;
   messages: Promise<Uint8Array[]>;
@@ -63,6 +69,7 @@ export class LabFeeder implements FeedSigner {
   /** How long the last signature took. One of SLH-DSA takes seconds. */
   #signingMs = 0;
   #feed?: Feed;
+  #http?: HttpServer;
 
   private constructor(private readonly key: SigningKey, private readonly options: LabFeederOptions) {
     this.telemetry = new Telemetry(options.log);
@@ -87,12 +94,26 @@ export class LabFeeder implements FeedSigner {
       const timeMs = feeder.now() - feeder.now() % FRAME_MS, message = parseMessage(EMPTY_SIB9);
       await feeder.#signTimed({ message, kind: "si", companion: false, timeMs, airtimeMs: 0, windowMs: WINDOWS_MS[0] });
     }
-    feeder.#feed = await Feed.open(options.socket, feeder, feeder.#loops);
+    feeder.#http = options.http && serveHttp(options.http, feeder);
+    feeder.#feed = await Feed.open(options.socket, feeder, feeder.#loops).catch(async (error) => {
+      await feeder[Symbol.asyncDispose]();
+      throw error;
+    });
     return feeder;
   }
 
-  get addresses(): { feed: string } {
-    return { feed: this.#feed!.path };
+  get addresses(): { feed: string; http?: Address } {
+    return { feed: this.#feed!.path, http: this.#http?.address };
+  }
+
+  health(): Health {
+    const reasons = (this.#feed?.streams ?? []).flatMap(({ stopped }) => stopped?.message ?? []);
+    if (this.now() >= cellOf(this.key.publicKey.path).expiresMs) reasons.push("the key has expired");
+    return { healthy: reasons.length === 0, reasons };
+  }
+
+  gauges(): Sample[] {
+    return [["feeds_stopped", {}, this.#feed?.streams.filter(({ stopped }) => stopped).length ?? 0]];
   }
 
   async sign(order: Order, timeMs: number): Promise<SignedPeriod> {
@@ -109,31 +130,31 @@ export class LabFeeder implements FeedSigner {
     } catch (error) {
       if (!(error instanceof SibauthError)) throw error;
       this.#runs.delete(order);
-      throw new Stopped(STOP_CODES[error.code] ?? "no-quorum", error.message);
+      throw new Stopped(error.reason === "sealed" ? "clock" : STOP_CODES[error.code] ?? "no-quorum", error.message);
     }
   }
 
   async [Symbol.asyncDispose](): Promise<void> {
     const stopped = this.#loops.stop();
     this.#feed?.close();
-    await stopped;
+    await Promise.all([stopped, this.#http?.close()]);
   }
 
   /** The next run of fragments is signed while this one is on the air. */
   #runFor(order: Order, timeMs: number): Run {
     const { periodMs } = order, held = this.#runs.get(order);
     const lateMs = Math.max(0, SAFETY_FACTOR * this.#signingMs - LEAD_MS);
-    const current = [held?.current, held?.next].find((run) => run && timeMs < run.endMs) ??
-      this.#startRun(order, timeMs + Math.floor(lateMs / periodMs) * periodMs);
+    const current = [held?.current, held?.next].find((run) => run && timeMs >= run.askedMs && timeMs < run.endMs) ??
+      this.#startRun(order, timeMs, timeMs + Math.floor(lateMs / periodMs) * periodMs);
     let next = current === held?.current ? held.next : undefined;
     if (timeMs >= current.startMs && current.endMs - current.startMs > periodMs + FRAME_MS) {
-      next ??= this.#startRun(order, current.endMs);
+      next ??= this.#startRun(order, timeMs, current.endMs);
     }
     this.#runs.set(order, { current, next });
     return current;
   }
 
-  #startRun(order: Order, wantedMs: number): Run {
+  #startRun(order: Order, askedMs: number, wantedMs: number): Run {
     const { periodMs } = order, toFrame = (ms: number) => ms - ms % FRAME_MS, startMs = toFrame(wantedMs);
     const message = order.messageAt(startMs), companion = this.#isCompanion(message);
     const plan = this.#planFor(message, companion);
@@ -148,7 +169,7 @@ export class LabFeeder implements FeedSigner {
       .then((whole) => (plan ? fragment(whole, plan) : [whole]).map((content) => withExtension(message, content)));
     // The gNB hears of a failure when the run is due.
     this.#loops.run(messages.catch(() => {}));
-    return { startMs, endMs: toFrame(startMs + periods * periodMs), messages };
+    return { askedMs, startMs, endMs: toFrame(startMs + periods * periodMs), messages };
   }
 
   async #signTimed(job: Job): Promise<Uint8Array> {

@@ -15,7 +15,7 @@ import { type AuditSettings, Parent } from "../issuer/parent.ts";
 import { identityOf, KEY_FILE, STATE_FILE, stationDirectory, writeKeyDirectory } from "../keys/directory.ts";
 import { importSecret } from "../keys/import.ts";
 import { ANCHOR_FILE } from "../keys/trust.ts";
-import { STATION_LAYOUT } from "../slots/store.ts";
+import { STATION_LAYOUT } from "../slots/records.ts";
 import { Cell, FIRST_BATCH_SLOTS } from "./cell.ts";
 import { CELL_LAYOUT } from "./cell-store.ts";
 

@@ -48,3 +48,11 @@ export const membership = {
   members: v.pipe(v.array(id), v.minLength(1), v.maxLength(MAX_STATIONS)),
   dealtMs: integer(),
 };
+
+/** Clocks that differ by no more than this agree. */
+export const CLOCK_SLACK_MS = 60_000;
+
+/** Whether a clock that was ahead dealt the key. Such a key is a spare, and never the cell's newest. */
+export function isDatedAhead({ dealtMs }: Membership, nowMs: number): boolean {
+  return dealtMs > nowMs + CLOCK_SLACK_MS;
+}

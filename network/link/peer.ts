@@ -3,7 +3,6 @@ import { parseAddress } from "../../platform/address.ts";
 import type { Telemetry } from "../../platform/telemetry.ts";
 import { equal } from "../../schemes/bytes.ts";
 import { type Card, stationId } from "./cards.ts";
-import { LinkError } from "./channel.ts";
 import { Client } from "./client.ts";
 import type { Self } from "./handshake.ts";
 import { STATION_METHODS, type StationMethods } from "./protocol.ts";
@@ -19,12 +18,9 @@ export interface Member {
     request: Request<StationMethods, N>,
     timeoutMs?: number,
   ): Promise<Reply<StationMethods, N>>;
-  /** Hands over a finished signature. One that the member's log needs is offered until it arrives. */
-  tell(finished: Request<StationMethods, "finished">, needed: boolean): void;
 }
 
 const STATUS_TIMEOUT_MS = 1500;
-const MAX_UNTOLD = 1024;
 /** These have a connection of their own, so that a share never waits behind a megabyte. */
 const URGENT: readonly Name[] = ["share", "finished", "status"];
 
@@ -35,7 +31,6 @@ export function ownMember(card: Card, handlers: Handlers<StationMethods, string>
     name: card.name,
     isUp: true,
     call: async (method, request) => await handlers[method](request, id),
-    tell() {},
   };
 }
 
@@ -44,7 +39,6 @@ export class Peer implements Member {
   isClosed = false;
   readonly #urgent: Client<StationMethods>;
   readonly #bulk: Client<StationMethods>;
-  #untold: Request<StationMethods, "finished">[] = [];
 
   constructor(readonly card: Card, self: Self, private readonly telemetry: Telemetry) {
     const recognise = (key: Uint8Array) => Promise.resolve(equal(key, card.linkKey) ? { peer: card, key } : undefined);
@@ -62,19 +56,12 @@ export class Peer implements Member {
     return client.call(method, request, timeoutMs);
   }
 
-  tell(finished: Request<StationMethods, "finished">, needed: boolean): void {
-    const keep = () => needed && this.#untold.length < MAX_UNTOLD && this.#untold.push(finished);
-    if (this.isUp) this.call("finished", finished).catch((error) => error instanceof LinkError && keep());
-    else keep();
-  }
-
   /** Asks what it holds. Undefined, and the peer counts as down, where no answer comes. */
   async poll(): Promise<Reply<StationMethods, "status"> | undefined> {
     try {
       const status = await this.call("status", {}, STATUS_TIMEOUT_MS);
       if (!this.isUp) this.telemetry.log("info", "peer-up", { station: this.name });
       this.isUp = true;
-      for (const finished of this.#untold.splice(0, 64)) this.tell(finished, true);
       return status;
     } catch (error) {
       const reason = (error as Error).message;

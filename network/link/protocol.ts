@@ -71,7 +71,14 @@ export const STATION_METHODS = {
 export const AUTHORITY_METHODS = {
   /** The station says what it has, and gets some of what it lacks. */
   sync: {
-    request: v.object({ keys: v.array(id), notices: v.array(v.string()) }),
+    request: v.object({
+      keys: v.array(id),
+      notices: v.array(v.string()),
+      /** By its own clock. */
+      timeMs: v.optional(time),
+      /** Keys whose logs it has sealed past that time. */
+      stuck: v.optional(v.array(v.object({ key, sealedUntilMs: time }))),
+    }),
     reply: v.object({
       deliveries: v.array(v.object({ ...membership, record: KEY.schema, envelope: bytes })),
       notices: v.array(NOTICE.schema),

@@ -1,26 +1,17 @@
 /** Takes links from known peers, and answers their requests within limits. */
 import type * as v from "valibot";
 import { SibauthError } from "../../errors.ts";
+import { Acceptor } from "../../platform/acceptor.ts";
 import { type Address, formatAddress, listening } from "../../platform/address.ts";
 import { Allowance } from "../../platform/allowance.ts";
-import { closeQuietly } from "../../platform/stream.ts";
 import { Channel, ConnectionClosed, LinkError, MAX_FRAME_BYTES } from "./channel.ts";
 import { answer, HANDSHAKE_MS, type Recognise, type Self } from "./handshake.ts";
 import { checked, type Handlers, type Methods, parse, Refusal, REQUEST, send } from "./rpc.ts";
 
 const IDLE_MS = 60_000;
-const MAX_HANDSHAKES_PER_HOST = 16, MAX_CONNECTIONS = 1024;
+const MAX_HANDSHAKES_PER_HOST = 16, MAX_HANDSHAKES = 128, MAX_HOSTS = 1024;
 /** Of one peer over all its links, so that one that is hacked cannot fill the memory. */
 export const MAX_LINKS = 4, MAX_IN_FLIGHT = 512, MAX_BYTES_IN_FLIGHT: number = 4 * MAX_FRAME_BYTES;
-
-async function within<T>(ms: number, channel: Channel, work: Promise<T>): Promise<T> {
-  const timer = setTimeout(() => channel.close(), ms);
-  try {
-    return await work;
-  } finally {
-    clearTimeout(timer);
-  }
-}
 
 export interface ServerOptions<M extends Methods, Peer> {
   address: Address;
@@ -40,7 +31,8 @@ interface Load {
 }
 
 export class Server<M extends Methods, Peer extends string> {
-  readonly #listener: Deno.TcpListener;
+  readonly address: Address;
+  readonly #acceptor: Acceptor<Deno.TcpConn>;
   readonly #channels = new Set<Channel>();
   /** By host, so that a stranger cannot take the peers' share. */
   readonly #hosts = new Map<string, { handshakes: number; allowance: Allowance }>();
@@ -48,18 +40,19 @@ export class Server<M extends Methods, Peer extends string> {
   readonly #work = new Set<Promise<unknown>>();
 
   constructor(private readonly options: ServerOptions<M, Peer>) {
-    this.#listener = listening(formatAddress(options.address), () => Deno.listen(options.address));
-    this.#track(this.#accept());
-  }
-
-  get address(): Address {
-    return this.#listener.addr;
+    const listener = listening(formatAddress(options.address), () => Deno.listen(options.address));
+    this.address = listener.addr;
+    this.#acceptor = new Acceptor(listener, {
+      maxStrangers: MAX_HANDSHAKES,
+      patienceMs: HANDSHAKE_MS,
+      serve: (connection, admit) => this.#serve(connection, admit),
+    });
+    this.#track(this.#acceptor.run((work) => this.#track(work)));
   }
 
   /** Resolves once no handler is running. */
   async close(): Promise<void> {
-    closeQuietly(this.#listener);
-    for (const channel of this.#channels) channel.close();
+    this.#acceptor.close();
     while (this.#work.size > 0) await Promise.allSettled(this.#work);
   }
 
@@ -68,30 +61,16 @@ export class Server<M extends Methods, Peer extends string> {
     work.catch(() => {}).finally(() => this.#work.delete(work));
   }
 
-  async #accept(): Promise<void> {
-    for (;;) {
-      try {
-        this.#track(this.#serve(await this.#listener.accept()));
-      } catch (error) {
-        if (error instanceof Deno.errors.BadResource || error instanceof Deno.errors.Interrupted) return;
-        // Out of file descriptors, most likely.
-        await new Promise((resolve) => setTimeout(resolve, 100));
-      }
-    }
-  }
-
-  async #admit(channel: Channel, from: string): Promise<Peer> {
-    if (this.#hosts.size > MAX_CONNECTIONS) this.#hosts.clear();
+  async #shakeHands(channel: Channel, from: string): Promise<Peer> {
+    if (this.#hosts.size > MAX_HOSTS) this.#hosts.clear();
     const host = this.#hosts.get(from) ?? { handshakes: 0, allowance: new Allowance(20, 100) };
     this.#hosts.set(from, host);
-    if (
-      this.#channels.size > MAX_CONNECTIONS || host.handshakes >= MAX_HANDSHAKES_PER_HOST || !host.allowance.spend()
-    ) {
+    if (host.handshakes >= MAX_HANDSHAKES_PER_HOST || !host.allowance.spend()) {
       throw new LinkError("too many connections");
     }
     host.handshakes++;
     try {
-      return await within(HANDSHAKE_MS, channel, answer(channel, this.options.self, this.options.recognise));
+      return await answer(channel, this.options.self, this.options.recognise);
     } finally {
       host.handshakes--;
     }
@@ -106,14 +85,15 @@ export class Server<M extends Methods, Peer extends string> {
     return load;
   }
 
-  async #serve(connection: Deno.TcpConn): Promise<void> {
+  async #serve(connection: Deno.TcpConn, admit: () => void): Promise<void> {
     const channel = new Channel(connection), from = connection.remoteAddr.hostname;
     const requests = new Allowance(4000, 4000), state = { heard: true };
     const idle = setInterval(() => state.heard ? state.heard = false : channel.close(), IDLE_MS);
     this.#channels.add(channel);
     try {
       connection.setNoDelay(true);
-      const peer = await this.#admit(channel, from), load = this.#join(peer, channel);
+      const peer = await this.#shakeHands(channel, from), load = this.#join(peer, channel);
+      admit();
       for (;;) {
         const frame = await channel.receive(), { length } = frame;
         if (!requests.spend() || load.requests >= MAX_IN_FLIGHT || load.bytes + length > MAX_BYTES_IN_FLIGHT) {
@@ -130,7 +110,6 @@ export class Server<M extends Methods, Peer extends string> {
     } finally {
       clearInterval(idle);
       this.#channels.delete(channel);
-      channel.close();
     }
   }
 

@@ -1,15 +1,14 @@
-import { join } from "node:path";
 import type { Radio } from "../../broadcast/radio.ts";
 import { SibauthError } from "../../errors.ts";
-import { Database } from "../../platform/sqlite.ts";
 import type { Fields, Slot, Threshold } from "../../plugins/contract.ts";
 import { draftOf } from "../../plugins/signer.ts";
 import { parseMessage } from "../../rrc/message.ts";
 import { equal } from "../../schemes/bytes.ts";
-import { type Holder, type KeyDirectory, openHolder, STATE_FILE } from "../keys/directory.ts";
+import { type Holder, type KeyDirectory, openHolder } from "../keys/directory.ts";
 import { type Batch, type BatchRange, batchStatement, type Commitments, commitmentsAt, isReceipted } from "./batch.ts";
 import { drawNonces, rootOf } from "./nonces.ts";
-import { type ShareRecord, STATION_LAYOUT, StationStore, type StoredBatch } from "./store.ts";
+import { openRecords } from "./records.ts";
+import type { ShareRecord, StationStore, StoredBatch } from "./store.ts";
 import { diskVault, type Vault } from "./vault.ts";
 
 /** A request for a share. It names what to sign, never the bytes: each station builds those itself. */
@@ -27,9 +26,8 @@ export interface ShareRequest {
 
 /** Opens a station's directory, whose nonces are on its disk. */
 export async function openStation(key: KeyDirectory, directory: string): Promise<Station> {
-  const holder = await openHolder(key, directory),
-    database = Database.open(join(directory, STATE_FILE), STATION_LAYOUT);
-  return new Station(holder, new StationStore(database), diskVault(database));
+  const holder = await openHolder(key, directory), store = openRecords(key, directory);
+  return new Station(holder, store, diskVault(store.database));
 }
 
 /** One holder of a share of a cell's key. It trusts no other station. */

@@ -2,31 +2,16 @@
 import * as v from "valibot";
 import { toJson } from "../../documents.ts";
 import { SibauthError } from "../../errors.ts";
-import type { Database, Layout } from "../../platform/sqlite.ts";
+import type { Database } from "../../platform/sqlite.ts";
 import { formatTime } from "../../rrc/time.ts";
 import { concat } from "../../schemes/bytes.ts";
 import { type Commitments, type Receipt, receipt } from "./batch.ts";
 
-export const STATION_LAYOUT: Layout = {
-  kind: 0x53494253,
-  version: 1,
-  tables: `
-    CREATE TABLE batches (first INTEGER PRIMARY KEY, receipt TEXT NOT NULL, commitments BLOB NOT NULL) STRICT;
-    CREATE TABLE nonces (slot INTEGER PRIMARY KEY, secret BLOB NOT NULL) STRICT;
-    CREATE TABLE retired (slot INTEGER PRIMARY KEY) STRICT;
-    CREATE TABLE shares (
-      slot INTEGER PRIMARY KEY, time_ms INTEGER NOT NULL, signers BLOB NOT NULL, message BLOB NOT NULL, extension BLOB,
-      seq INTEGER NOT NULL UNIQUE
-    ) STRICT;
-    CREATE TABLE sealed (until_ms INTEGER NOT NULL) STRICT;
-    INSERT INTO sealed VALUES (0);`,
-};
-
 /** Of a record's message, and of its extension, so that any record fits in a checkpoint. */
 export const MAX_RECORD_FIELD_BYTES = 1 << 16;
 
-/** A record takes a new number each time that it changes, and the audit log follows these numbers. */
-const LAST_SEQ = "(SELECT coalesce(max(seq), 0) FROM shares)";
+/** Keys that share a file each have a range of this size for their slots, and for their records' numbers. */
+const SPAN = 2 ** 26;
 
 export interface StoredBatch {
   receipt: Receipt;
@@ -57,34 +42,37 @@ export interface RecordPage {
   more: boolean;
 }
 
+type Row = Omit<LogRecord, "signers"> & { seq: number; signers: Uint8Array };
+
 function checkField(name: string, { length }: Uint8Array): void {
   if (length > 0 && length <= MAX_RECORD_FIELD_BYTES) return;
   throw new SibauthError("malformed", `a station cannot log ${name} of ${length} bytes`);
 }
 
 export class StationStore {
+  /** What is added to this key's slots and records' numbers in the file. */
+  readonly #base: number;
   #lastBatch?: StoredBatch;
 
-  constructor(readonly database: Database) {}
+  /** `number` is the key's place in the file, from 1. */
+  constructor(readonly database: Database, private readonly number: number = 1) {
+    this.#base = (number - 1) * SPAN;
+  }
 
   async addBatch({ receipt, commitments }: StoredBatch): Promise<void> {
-    await this.database.write(() =>
-      this.database.run(
-        "INSERT OR IGNORE INTO batches VALUES (?, ?, ?)",
-        receipt.first,
-        toJson(receipt),
-        concat(commitments),
-      )
-    );
+    const row = [this.#base + receipt.first, toJson(receipt), concat(commitments)];
+    await this.database.write(() => this.database.run("INSERT OR IGNORE INTO batches VALUES (?, ?, ?)", ...row));
   }
 
   /** The first slot of each batch. */
   batchStarts(): number[] {
-    return this.database.all<{ first: number }>("SELECT first FROM batches ORDER BY first").map((row) => row.first);
+    const sql = "SELECT first FROM batches WHERE first BETWEEN ? AND ? ORDER BY first";
+    return this.database.all<{ first: number }>(sql, ...this.#from(0)).map(({ first }) => first - this.#base);
   }
 
   receipts(): Receipt[] {
-    const rows = this.database.all<{ receipt: string }>("SELECT receipt FROM batches ORDER BY first");
+    const sql = "SELECT receipt FROM batches WHERE first BETWEEN ? AND ? ORDER BY first";
+    const rows = this.database.all<{ receipt: string }>(sql, ...this.#from(0));
     return rows.map((row) => v.parse(receipt, JSON.parse(row.receipt)));
   }
 
@@ -94,8 +82,9 @@ export class StationStore {
       batch && slot >= batch.receipt.first && slot < batch.receipt.first + batch.receipt.count;
     if (holds(this.#lastBatch)) return this.#lastBatch;
     const row = this.database.get<{ receipt: string; commitments: Uint8Array }>(
-      "SELECT receipt, commitments FROM batches WHERE first <= ? ORDER BY first DESC LIMIT 1",
-      slot,
+      "SELECT receipt, commitments FROM batches WHERE first BETWEEN ? AND ? ORDER BY first DESC LIMIT 1",
+      this.#base,
+      this.#base + slot,
     );
     if (!row) return undefined;
     const stored = v.parse(receipt, JSON.parse(row.receipt));
@@ -107,7 +96,7 @@ export class StationStore {
 
   /** False, and nothing stored, where the slot has a record already or is retired. Refuses a time that is sealed. */
   recordShare({ slot, timeMs, signers, message }: ShareRecord): Promise<boolean> {
-    const sql = `INSERT OR IGNORE INTO shares VALUES (?, ?, ?, ?, NULL, ${LAST_SEQ} + 1)`;
+    const sql = "INSERT OR IGNORE INTO shares VALUES (?, ?, ?, ?, NULL, ?)";
     return this.database.write(() => {
       checkField("a message", message);
       const untilMs = this.sealedUntilMs();
@@ -118,65 +107,76 @@ export class StationStore {
           "sign again with a later time; check the clock, or --at",
         );
       }
-      return !this.isRetired(slot) && this.database.run(sql, slot, timeMs, Uint8Array.from(signers), message) === 1;
+      return !this.isRetired(slot) &&
+        this.database.run(sql, this.#base + slot, timeMs, Uint8Array.from(signers), message, this.#nextSeq()) === 1;
     });
   }
 
   shareIn(slot: number): ShareRecord | undefined {
-    const sql = "SELECT slot, time_ms AS timeMs, signers, message FROM shares WHERE slot = ?";
-    const row = this.database.get<Omit<ShareRecord, "signers"> & { signers: Uint8Array }>(sql, slot);
-    return row && { ...row, signers: [...row.signers] };
+    const sql = "SELECT time_ms AS timeMs, signers, message FROM shares WHERE slot = ?";
+    const row = this.database.get<Omit<Row, "slot">>(sql, this.#base + slot);
+    return row && { slot, timeMs: row.timeMs, signers: [...row.signers], message: row.message };
   }
 
   /** From now on no share is given in this slot, by any process. */
   async retire(slot: number): Promise<void> {
-    await this.database.write(() => this.database.run("INSERT OR IGNORE INTO retired VALUES (?)", slot));
+    await this.database.write(() => this.database.run("INSERT OR IGNORE INTO retired VALUES (?)", this.#base + slot));
   }
 
   isRetired(slot: number): boolean {
-    return this.database.get("SELECT 1 FROM retired WHERE slot = ?", slot) !== undefined;
+    return this.database.get("SELECT 1 FROM retired WHERE slot = ?", this.#base + slot) !== undefined;
   }
 
   /** Adds the finished signature to a share's record. If the share was sealed without it, it is sealed again. */
   async recordSignature(slot: number, extension: Uint8Array): Promise<void> {
     checkField("an extension", extension);
-    const sql = `UPDATE shares SET extension = ?, seq = ${LAST_SEQ} + 1 WHERE slot = ? AND extension IS NULL`;
-    await this.database.write(() => this.database.run(sql, extension, slot));
+    const sql = "UPDATE shares SET extension = ?, seq = ? WHERE slot = ? AND extension IS NULL";
+    await this.database.write(() => this.database.run(sql, extension, this.#nextSeq(), this.#base + slot));
   }
 
   /** No share is given for an earlier signing time. */
   sealedUntilMs(): number {
-    return this.database.get<{ until_ms: number }>("SELECT until_ms FROM sealed")!.until_ms;
+    return this.database.get<{ ms: number }>("SELECT until_ms AS ms FROM sealed WHERE rowid = ?", this.number)!.ms;
   }
 
+  /** A record takes a new number each time that it changes, and the audit log follows these numbers. */
   lastSeq(): number {
-    return this.database.get<{ seq: number }>(`SELECT ${LAST_SEQ} AS seq`)!.seq;
+    const sql = "SELECT seq FROM shares WHERE seq BETWEEN ? AND ? ORDER BY seq DESC LIMIT 1";
+    return (this.database.get<{ seq: number }>(sql, ...this.#from(0))?.seq ?? this.#base) - this.#base;
   }
 
   /** Closes the signing times before `untilMs` for good, and returns the records after `fromSeq` while they `fit`. */
   sealPage(fromSeq: number, untilMs: number, fits: (record: LogRecord) => boolean): Promise<RecordPage> {
     const sql = `SELECT seq, slot, time_ms AS timeMs, signers, message, extension FROM shares
-      WHERE seq > ? ORDER BY seq LIMIT 256`;
-    type Row = Omit<LogRecord, "signers"> & { seq: number; signers: Uint8Array };
+      WHERE seq BETWEEN ? AND ? ORDER BY seq LIMIT 256`;
     // One transaction, so that no share slips between the page and the promise about it.
     return this.database.write(() => {
-      this.database.run("UPDATE sealed SET until_ms = max(until_ms, ?)", untilMs);
+      this.database.run("UPDATE sealed SET until_ms = max(until_ms, ?) WHERE rowid = ?", untilMs, this.number);
       const page: RecordPage = { records: [], toSeq: fromSeq, coversUntilMs: this.sealedUntilMs(), more: false };
-      for (let rows; (rows = this.database.all<Row>(sql, page.toSeq)).length > 0;) {
+      for (let rows; (rows = this.database.all<Row>(sql, ...this.#from(page.toSeq + 1))).length > 0;) {
         for (const { seq, ...row } of rows) {
-          const record = { ...row, signers: [...row.signers] };
+          const record = { ...row, slot: row.slot - this.#base, signers: [...row.signers] };
           if (!fits(record)) {
             const { earliest } = this.database.get<{ earliest: number }>(
-              "SELECT min(time_ms) AS earliest FROM shares WHERE seq > ?",
-              page.toSeq,
+              "SELECT min(time_ms) AS earliest FROM shares WHERE seq BETWEEN ? AND ?",
+              ...this.#from(page.toSeq + 1),
             )!;
             return { ...page, coversUntilMs: Math.min(page.coversUntilMs, earliest), more: true };
           }
           page.records.push(record);
-          page.toSeq = seq;
+          page.toSeq = seq - this.#base;
         }
       }
       return page;
     });
+  }
+
+  /** The bounds in the file of this key's slots or numbers, from `first` on. */
+  #from(first: number): [number, number] {
+    return [this.#base + first, this.#base + SPAN - 1];
+  }
+
+  #nextSeq(): number {
+    return this.#base + this.lastSeq() + 1;
   }
 }

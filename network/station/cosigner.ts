@@ -1,28 +1,29 @@
 /** One key's share in a running station, and all that a peer can have it do. It trusts no peer. */
-import { join } from "node:path";
 import { formatDuration, MAX_SI_PERIOD_MS, WINDOWS_MS } from "../../broadcast/freshness.ts";
 import { FRAME_MS } from "../../broadcast/header.ts";
 import { cellId, type CellIdentity, cellOf, describeCells, pathId } from "../../broadcast/identity.ts";
 import { Allowance } from "../../platform/allowance.ts";
-import { Database } from "../../platform/sqlite.ts";
+import type { Database } from "../../platform/sqlite.ts";
 import type { Telemetry } from "../../platform/telemetry.ts";
 import type { SchemeRegistry } from "../../plugins/registry.ts";
 import { isWarning, statedTimeMs } from "../../rrc/approval.ts";
 import { parseMessage } from "../../rrc/message.ts";
+import { formatTime } from "../../rrc/time.ts";
 import { equal } from "../../schemes/bytes.ts";
 import { backgroundQuorum } from "../audit/background-quorum.ts";
 import { termsOf } from "../audit/checkpoint.ts";
 import { type Participant, StationParticipant } from "../audit/participant.ts";
 import { type Suspect, verifyAgain } from "../forgery/suspect.ts";
-import { type Holder, STATE_FILE } from "../keys/directory.ts";
+import type { Holder } from "../keys/directory.ts";
 import type { Notices } from "../keys/notices.ts";
 import type { Membership } from "../link/cards.ts";
 import { MAX_RUNS } from "../link/protocol.ts";
 import { Refusal } from "../link/rpc.ts";
 import type { Batch, BatchRange, Commitments } from "../slots/batch.ts";
+import { openRecords } from "../slots/records.ts";
 import { holds, type Slots, withoutRun, withRun } from "../slots/runs.ts";
 import { type ShareRequest, Station } from "../slots/station.ts";
-import { STATION_LAYOUT, StationStore, type StoredBatch } from "../slots/store.ts";
+import type { StationStore, StoredBatch } from "../slots/store.ts";
 import { MemoryVault } from "../slots/vault.ts";
 import type { Approvals } from "./approvals.ts";
 
@@ -39,6 +40,10 @@ export interface StationContext {
   schemes: SchemeRegistry;
   telemetry: Telemetry;
   now(): number;
+  /** The time up to which it may seal. */
+  settledNow(): number;
+  /** The file that holds its keys' records. */
+  records?: Database;
 }
 
 /** What a station holds for one peer, kept apart so that no peer can spoil another's batch or seal. */
@@ -68,7 +73,7 @@ export class Cosigner {
     this.id = pathId(key.lineage.path);
     this.identity = cellOf(key.lineage.path);
     this.cell = cellId(this.identity.cells);
-    this.store = new StationStore(Database.open(join(key.directory, STATE_FILE), STATION_LAYOUT));
+    this.store = openRecords(key, key.directory, context.records);
     this.#peers = membership.members.map(() => this.#newPeerState());
     this.#open = membership.members.map(() => []);
     for (const receipt of this.store.receipts()) this.#register(receipt);
@@ -94,6 +99,14 @@ export class Cosigner {
   /** Why the key is halted, if it is. */
   get halted(): string | undefined {
     return this.context.notices.reasonFor(this.key.anchor, this.key.lineage.path);
+  }
+
+  /** Why it can give no share for this time, if a wrong clock had it seal that. */
+  lockout(timeMs: number): string | undefined {
+    const untilMs = this.store.sealedUntilMs();
+    return timeMs < untilMs
+      ? `its log is sealed up to ${formatTime(untilMs)}, which its clock has not reached`
+      : undefined;
   }
 
   openFor(station: number): Slots {
@@ -206,7 +219,7 @@ export class Cosigner {
 
   [Symbol.dispose](): void {
     this.#vault.clear();
-    this.store.database.close();
+    if (this.store.database !== this.context.records) this.store.database.close();
   }
 
   #discard(slot: number): void {
@@ -235,7 +248,7 @@ export class Cosigner {
       }),
       participant: new StationParticipant(this.key, this.store, {
         // A leader cannot seal off a time that may still be signed.
-        now: () => this.context.now() - BEHIND_MS,
+        now: () => this.context.settledNow() - BEHIND_MS,
         quorum: backgroundQuorum(termsOf(this.key).audit.name),
       }),
       committing: false,

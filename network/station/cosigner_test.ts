@@ -33,7 +33,8 @@ function test(name, work) {
     await createLab(SIB1, { out: shell.path("keys"), nowMs: T, audit: { name: "ml-dsa" } });
     await using amf = await Parent.open(shell.path("keys/amf"), schemes);
     const approvals = new Approvals(shell.directory), notices = new Notices([amf.key.anchor]);
-    const around = { approvals, notices, schemes, telemetry: new Telemetry(), now: () => T }, all = [];
+    const around = { approvals, notices, schemes, telemetry: new Telemetry(), now: () => T, settledNow: () => T },
+      all = [];
     for (const number of [1, 2, 3]) {
       const key = await openHolder(await openKeyDirectory(shell.path(`keys/cell/station-${number}`), schemes));
       all.push(stack.use(new Cosigner(key, { members: ["a", "b", "c"], dealtMs: T }, around)));

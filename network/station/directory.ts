@@ -1,4 +1,4 @@
-/** A station service on disk: who it is, and one ordinary station directory for each key under `keys/`. */
+/** A station service on disk: who it is, and under `keys/` a directory for each key and one file for their records. */
 import { basename, join } from "node:path";
 import * as v from "valibot";
 import { pathId } from "../../broadcast/identity.ts";
@@ -11,24 +11,16 @@ import { type Address, formatAddress } from "../../platform/address.ts";
 import { readDocument } from "../../platform/documents.ts";
 import { createEntries, exists, filesIn, replaceFile, SECRET_MODE, writeNew } from "../../platform/files.ts";
 import { readSecret } from "../../platform/secrets.ts";
-import { Database } from "../../platform/sqlite.ts";
+import type { Database } from "../../platform/sqlite.ts";
 import { systemRandom } from "../../plugins/random.ts";
 import type { SchemeRegistry } from "../../plugins/registry.ts";
 import { ML_DSA_SEED_BYTES } from "../../schemes/mldsa.ts";
-import {
-  KEY_FILE,
-  openHolder,
-  openKeyDirectory,
-  SECRET,
-  SECRET_FILE,
-  STATE_FILE,
-  writeKeyDirectory,
-} from "../keys/directory.ts";
+import { KEY_FILE, openHolder, openKeyDirectory, SECRET, SECRET_FILE, writeKeyDirectory } from "../keys/directory.ts";
 import { CARD, type Card, type Membership, membership, STATION_NAME } from "../link/cards.ts";
 import { ENVELOPE_SEED_BYTES, envelopeKey, openEnvelope } from "../link/envelope.ts";
 import type { Self } from "../link/handshake.ts";
 import type { Delivery } from "../link/protocol.ts";
-import { STATION_LAYOUT } from "../slots/store.ts";
+import { addRecords } from "../slots/records.ts";
 
 export const CARD_FILE = "station.pub";
 const IDENTITY_FILE = "identity.json", PEERS_FILE = "peers.json", MEMBERS_FILE = "members.json";
@@ -105,12 +97,16 @@ export class StationDirectory {
     return new StationDirectory(path, card, anchor, { credential: signer.publicKey, signer }, envelopeSeed);
   }
 
+  get keys(): string {
+    return join(this.path, "keys");
+  }
+
   keyDirectory(keyId: string): string {
-    return join(this.path, "keys", keyId);
+    return join(this.keys, keyId);
   }
 
   keyIds(): string[] {
-    return filesIn(join(this.path, "keys")).filter((key) => exists(join(key, KEY_FILE))).map((key) => basename(key));
+    return filesIn(this.keys).filter((key) => exists(join(key, KEY_FILE))).map((key) => basename(key));
   }
 
   membershipOf(keyId: string): Membership {
@@ -118,20 +114,25 @@ export class StationDirectory {
   }
 
   /** Checks a dealt key against the trust anchor and its own share, and keeps it. Returns its id. */
-  async install({ record, members, dealtMs, envelope }: Delivery, schemes: SchemeRegistry): Promise<string> {
+  async install(
+    { record, members, dealtMs, envelope }: Delivery,
+    schemes: SchemeRegistry,
+    records: Database,
+  ): Promise<string> {
     if (toJson(record.anchor) !== toJson(this.anchor) || !await isCertified(this.anchor, record.lineage)) {
       throw new SibauthError("uncertified", "the authority dealt a key that the trust anchor does not certify");
     }
     const plain = await openEnvelope(this.#envelopeSeed, envelope);
     const secret = parseDocument(SECRET, new TextDecoder().decode(plain), "the dealt share");
     const keyId = pathId(record.lineage.path), directory = this.keyDirectory(keyId);
+    if (exists(join(directory, KEY_FILE))) return keyId;
     // Without its key file, this is what a crash left of an earlier try.
-    if (exists(directory) && !exists(join(directory, KEY_FILE))) Deno.removeSync(directory, { recursive: true });
-    await createEntries(directory, [STATE_FILE, MEMBERS_FILE, SECRET_FILE, KEY_FILE], async (staging) => {
+    if (exists(directory)) Deno.removeSync(directory, { recursive: true });
+    await addRecords(records, keyId);
+    await createEntries(directory, [MEMBERS_FILE, SECRET_FILE, KEY_FILE], async (staging) => {
       await writeKeyDirectory(staging, record, secret);
       await openHolder(await openKeyDirectory(staging, schemes));
       writeNew(join(staging, MEMBERS_FILE), formatDocument(MEMBERS, { members, dealtMs }));
-      Database.create(join(staging, STATE_FILE), STATION_LAYOUT).close();
     });
     return keyId;
   }

@@ -23,8 +23,9 @@ interface PeerStatus {
   reason?: string;
 }
 
-/** A peer that takes longer over a share is left out. */
+/** A peer that takes longer over a share is left out, unless this station is slow too. */
 export const SHARE_TIMEOUT_MS = 200;
+const MAX_SHARE_TIMEOUT_MS = 800;
 const FILL_STEP_TIMEOUT_MS = 3000;
 /** A station counts as the leader for this long after its last signature. */
 const LEADING_MS = 6000;
@@ -42,6 +43,8 @@ export class Group {
   readonly #statuses: PeerStatus[];
   #cursor = 0;
   #ledAtMs = -Infinity;
+  /** How long its own last share took. */
+  #ownShareMs = 0;
 
   constructor(
     readonly own: Cosigner,
@@ -63,6 +66,10 @@ export class Group {
     return this.own.key.publicKey.sharing.threshold;
   }
 
+  get timeoutMs(): number {
+    return Math.min(SHARE_TIMEOUT_MS + 2 * Math.floor(this.#ownShareMs), MAX_SHARE_TIMEOUT_MS);
+  }
+
   /** Whether this station has led a signature of late. */
   get leads(): boolean {
     return performance.now() - this.#ledAtMs < LEADING_MS;
@@ -71,6 +78,7 @@ export class Group {
   /** Whether it falls to this station to keep the stock: it leads, or nobody does and it has the lowest number. */
   get keepsStock(): boolean {
     const up = this.up();
+    if (this.own.store.database.trouble) return false;
     return this.leads || (Math.min(...up) === this.own.number && !up.some((n) => this.#statuses[n - 1].leads));
   }
 
@@ -90,7 +98,8 @@ export class Group {
       share: async (request) => {
         // The peers' requests leave first, so that all write to disk at the same time.
         if (station === this.own.number && request.signers.length > 1) await nextTurn();
-        const reply = await member.call("share", { key, ...request }, SHARE_TIMEOUT_MS);
+        const beganMs = performance.now(), reply = await member.call("share", { key, ...request }, this.timeoutMs);
+        if (station === this.own.number) this.#ownShareMs = performance.now() - beganMs;
         if ("share" in reply) return reply.share;
         this.hear(station, reply);
         throw new SlotSpent();
@@ -137,10 +146,11 @@ export class Group {
   blame(station: number, reason: string): void {
     const status = this.#statuses[station - 1], name = this.nameOf(station);
     this.telemetry.count("peer_faults_total", { station: name });
-    if (this.faultOf(station) === reason) return;
+    const wasLeftOut = this.faultOf(station) !== undefined;
     status.reason = reason;
+    this.telemetry.logOnce("warn", "left-out", { cell: this.name, station: name, reason });
+    if (wasLeftOut) return;
     status.leftOutUntilMs = performance.now() + Math.min(PENALTY_MS * 2 ** status.faults++, MAX_PENALTY_MS);
-    this.telemetry.log("warn", "left-out", { cell: this.name, station: name, reason });
   }
 
   forgive(station: number): void {

@@ -1,8 +1,9 @@
 /** A station's state, for `/healthz` and `/metrics`. */
 import { describeCells } from "../../broadcast/identity.ts";
+import type { Database } from "../../platform/sqlite.ts";
 import type { Sample } from "../../platform/telemetry.ts";
 import { formatTime } from "../../rrc/time.ts";
-import type { Stream } from "../feed/server.ts";
+import type { Series } from "../feed/signer.ts";
 import type { Member } from "../link/peer.ts";
 import { sizeOf } from "../slots/runs.ts";
 import type { Group } from "./group.ts";
@@ -11,7 +12,7 @@ export interface KeyHealth {
   cell: string;
   key: string;
   expiresAt: string;
-  state: "ready" | "halted" | "no-quorum" | "no-slots";
+  state: "ready" | "halted" | "locked-out" | "no-quorum" | "no-slots";
   /** The slots that the stations that are up can sign in, with no word from the authority. */
   stock: number;
   /** Those of them that all these stations hold, so that they outlast the loss of any. */
@@ -21,8 +22,11 @@ export interface KeyHealth {
 }
 
 export interface StationHealth {
-  /** It has a key, each of its cells has one that is ready, and no feed has stopped. */
+  /** Whether it is ready: there are no `reasons`. */
   healthy: boolean;
+  /** False once only a restart can help. */
+  alive: boolean;
+  reasons: string[];
   name: string;
   authority: "up" | "down";
   peers: Record<string, "up" | "down">;
@@ -30,27 +34,69 @@ export interface StationHealth {
   feeds: { cell: string; message: string; state: string; reason?: string }[];
 }
 
-function keyHealth(group: Group): KeyHealth {
+const TROUBLES = {
+  "locked-out": "its log is sealed past this station's clock",
+  "no-quorum": "too few of its stations are up",
+  "no-slots": "it has no slots in stock",
+};
+
+interface StationState {
+  name: string;
+  authorityIsUp: boolean;
+  peers: Member[];
+  groups: Group[];
+  streams: Series[];
+  records?: Database;
+  nowMs: number;
+}
+
+function stateOf(group: Group, nowMs: number): KeyHealth["state"] {
+  if (group.own.halted) return "halted";
+  if (group.own.lockout(nowMs)) return "locked-out";
+  if (group.up().length < group.threshold) return "no-quorum";
+  return group.stock().length > 0 ? "ready" : "no-slots";
+}
+
+/** A halted cell is silent by order, so it counts against the station only if no other cell is left. */
+function reasonsAgainst(keys: KeyHealth[], streams: Series[]): string[] {
+  if (keys.length === 0) return ["it holds no unexpired key"];
+  if (keys.every(({ state }) => state === "halted")) return ["all its cells are halted"];
+  const cells = [...Map.groupBy(keys, ({ cell }) => cell)].flatMap(([cell, own]) => {
+    const states = own.map(({ state }) => state).filter((state) => state !== "halted");
+    return states.length === 0 || states.includes("ready")
+      ? []
+      : [`cell ${cell}: ${TROUBLES[states[0] as keyof typeof TROUBLES]}`];
+  });
+  const feeds = streams.flatMap(({ cells, stopped }) =>
+    stopped && stopped.code !== "halted" ? [`the feed of cell ${describeCells(cells)}: ${stopped.message}`] : []
+  );
+  return [...cells, ...feeds];
+}
+
+function keyHealth(group: Group, nowMs: number): KeyHealth {
   const { own } = group, up = group.up(), stock = sizeOf(group.stock());
   const faults = group.all().map((station) => [group.nameOf(station), group.faultOf(station)]);
   return {
     cell: group.name,
     key: own.id,
     expiresAt: formatTime(own.identity.expiresMs),
-    state: own.halted ? "halted" : up.length < group.threshold ? "no-quorum" : stock > 0 ? "ready" : "no-slots",
+    state: stateOf(group, nowMs),
     stock,
     commonStock: Math.min(stock, sizeOf(group.stock(up, up.length))),
     leftOut: Object.fromEntries(faults.filter(([, reason]) => reason)),
   };
 }
 
-export function stationHealth(
-  station: { name: string; authorityIsUp: boolean; peers: Member[]; groups: Group[]; streams: Stream[] },
-): StationHealth {
-  const keys = station.groups.map(keyHealth), cells = [...Map.groupBy(keys, ({ cell }) => cell).values()];
+export function stationHealth(station: StationState): StationHealth {
+  const keys = station.groups.map((group) => keyHealth(group, station.nowMs));
+  const files = [station.records, ...station.groups.map(({ own }) => own.store.database)];
+  const reasons = [
+    ...new Set([...files.flatMap((file) => file?.trouble ?? []), ...reasonsAgainst(keys, station.streams)]),
+  ];
   return {
-    healthy: cells.length > 0 && cells.every((own) => own.some(({ state }) => state === "ready")) &&
-      station.streams.every(({ stopped }) => !stopped),
+    healthy: reasons.length === 0,
+    alive: !files.some((file) => file?.isBroken),
+    reasons,
     name: station.name,
     authority: station.authorityIsUp ? "up" : "down",
     peers: Object.fromEntries(station.peers.map(({ name, isUp }) => [name, isUp ? "up" : "down"])),

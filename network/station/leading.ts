@@ -25,21 +25,27 @@ export function noQuorum(group: Group, excluded: ReadonlyMap<number, string> = n
   return new SibauthError("no-quorum", `it takes ${group.threshold} stations to sign (${causes.join("; ")})`);
 }
 
-/** Hands a finished signature to every station, and records it here. */
+/** Hands a finished signature to every station. Returns the signers that did not record it, and why. */
 async function announce(
   group: Group,
   { slot, signers }: Reservation,
   signed: Suspect,
   extension: Uint8Array,
-): Promise<void> {
-  const { own } = group;
-  for (const station of group.all()) group.member(station)?.tell({ key: own.id, signed }, signers.includes(station));
-  if (signers.includes(own.number)) await own.store.recordSignature(slot, extension);
-  else await own.finished(signed);
-  for (const station of signers) group.forgive(station);
+): Promise<Map<number, Error>> {
+  const { own } = group, failures = new Map<number, Error>();
+  const tell = (station: number) => group.member(station)!.call("finished", { key: own.id, signed }, group.timeoutMs);
+  // The others only drop their nonces for the slot.
+  for (const station of group.up()) if (!signers.includes(station)) tell(station).catch(() => {});
+  await Promise.all(
+    signers.map((station) =>
+      (station === own.number ? own.store.recordSignature(slot, extension) : tell(station))
+        .then(() => group.forgive(station), (error) => failures.set(station, error))
+    ),
+  );
+  return failures;
 }
 
-/** The signed message, once every signer has its share on disk. */
+/** The signed message, once every signer has it on disk. So no crash can keep a broadcast from the log. */
 export async function lead(group: Group, job: Job, radio: Radio | undefined): Promise<Uint8Array> {
   const excluded = new Map<number, string>(), spent = new Map<number, number>();
   // Where a scheme does not say whose share was bad, each signer is left out in turn, and none is blamed.
@@ -47,7 +53,7 @@ export async function lead(group: Group, job: Job, radio: Radio | undefined): Pr
   for (;;) {
     const chosen = group.reserve({ has: (station) => excluded.has(station) || station === suspected.at(-1) });
     if (!chosen) throw noQuorum(group, excluded);
-    const failures = new Map<number, Error>();
+    let failures = new Map<number, Error>();
     const key: SigningKey = {
       ...signingKeyOf(group),
       stationsFor: (draft) => group.engine.stationsFor(draft, () => chosen, (...fault) => failures.set(...fault)),
@@ -55,8 +61,8 @@ export async function lead(group: Group, job: Job, radio: Radio | undefined): Pr
     const outcome = await signExtension(key, job, { radio }).catch((error: Error) => error);
     if (!(outcome instanceof Error)) {
       const broadcast = withExtension(job.message, outcome.extension);
-      await announce(group, chosen, { broadcast, radio }, outcome.extension);
-      return broadcast;
+      failures = await announce(group, chosen, { broadcast, radio }, outcome.extension);
+      if (failures.size === 0) return broadcast;
     }
 
     // The scheme's word comes first: a station with a bad commitment makes the honest ones refuse.

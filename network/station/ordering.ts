@@ -2,7 +2,8 @@
 import { broadcastWindowMs } from "../../broadcast/freshness.ts";
 import { sizeOf as signedSize } from "../../plugins/signer.ts";
 import { MAX_MESSAGE_BYTES } from "../../rrc/message.ts";
-import { type Order, type SignedPeriod, Stopped } from "../feed/server.ts";
+import { type Order, type SignedPeriod, Stopped } from "../feed/signer.ts";
+import { isDatedAhead } from "../link/cards.ts";
 import type { Approvals } from "./approvals.ts";
 import type { Group } from "./group.ts";
 import { lead, signingKeyOf } from "./leading.ts";
@@ -16,15 +17,18 @@ function termsOf(approvals: Approvals, { cell, message, periodMs }: Order) {
   return { windowMs: Math.min(approved.windowMs, neededMs), radio: approved.radio };
 }
 
-/** The cell's keys that last out the period, best first: the newest that has slots, so that a renewal leaves no gap. */
+/** The cell's keys that can sign the period, best first: the newest that has slots, so that a renewal leaves no gap. */
 function keysFor(groups: readonly Group[], { cell, periodMs }: Order, timeMs: number): Group[] {
   const live = groups.filter(({ own }) => own.cell === cell && own.identity.expiresMs >= timeMs + periodMs);
   if (live.length === 0) throw new Stopped("no-key", "this station holds no unexpired key for the cell");
-  const usable = live.filter(({ own }) => !own.halted);
-  if (usable.length === 0) throw new Stopped("halted", live[0].own.halted!);
+  const unhalted = live.filter(({ own }) => !own.halted);
+  if (unhalted.length === 0) throw new Stopped("halted", live[0].own.halted!);
+  const usable = unhalted.filter(({ own }) => !own.lockout(timeMs));
+  if (usable.length === 0) throw new Stopped("clock", unhalted[0].own.lockout(timeMs)!);
   if (usable.length === 1) return usable;
   const isStocked = (group: Group) => Number(group.stock(group.trusted()).length > 0);
-  return usable.sort((a, b) => isStocked(b) - isStocked(a) || b.own.membership.dealtMs - a.own.membership.dealtMs);
+  const dealtMs = ({ own: { membership } }: Group) => isDatedAhead(membership, timeMs) ? 0 : membership.dealtMs;
+  return usable.sort((a, b) => isStocked(b) - isStocked(a) || dealtMs(b) - dealtMs(a));
 }
 
 export async function signOrder(

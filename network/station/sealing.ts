@@ -23,27 +23,46 @@ function participantOf(group: Group, station: number): Participant {
 
 export class Sealer {
   readonly #countersigner: Countersigner;
+  /** When to look again, on the monotonic clock. */
   #nextMs: number;
+  /** The number of its last record in the log, and since when it has had later ones. */
+  #unsealed?: { afterSeq: number; sinceMs: number };
 
-  constructor(private readonly group: Group, authority: AuthorityLink, private readonly everyMs: number) {
+  constructor(
+    private readonly group: Group,
+    authority: AuthorityLink,
+    private readonly everyMs: number,
+    private readonly settledNow: () => number,
+  ) {
     this.#countersigner = {
       last: (request) => authority.call("last", request),
       countersign: (request) => authority.call("countersign", request, TIMEOUT_MS),
     };
-    this.#nextMs = this.#dueAfter(0);
+    this.#nextMs = performance.now() + Math.min(this.#dueAfter(0) - settledNow(), everyMs);
   }
 
-  async sealIfDue(nowMs: number): Promise<void> {
-    if (nowMs < this.#nextMs) return;
-    this.#nextMs = nowMs + Math.min(this.everyMs, RETRY_MS);
-    await this.group.telemetry.watching("sealing", () => this.#seal(nowMs), { cell: this.group.name });
+  async sealIfDue(): Promise<void> {
+    if (performance.now() < this.#nextMs) return;
+    this.#nextMs = performance.now() + Math.min(this.everyMs, RETRY_MS);
+    await this.group.telemetry.watching("sealing", () => this.#seal(), { cell: this.group.name });
   }
 
-  async #seal(nowMs: number): Promise<void> {
+  /** Records are sealed in the end whatever the wall clock says, or said at the last seal. */
+  #isOverdue(afterSeq: number): boolean {
+    const { store, number } = this.group.own, nowMs = performance.now();
+    if (store.lastSeq() <= afterSeq) return false;
+    if (this.#unsealed?.afterSeq !== afterSeq) this.#unsealed = { afterSeq, sinceMs: nowMs };
+    return nowMs - this.#unsealed.sinceMs >= this.everyMs * (number + 2) / 2;
+  }
+
+  async #seal(): Promise<void> {
     const { group } = this, { key, number } = group.own;
-    const last = await this.#countersigner.last({ lineage: key.lineage });
-    const dueMs = this.#dueAfter(last?.progress[number - 1].coversUntilMs ?? 0);
-    if (nowMs < dueMs) return void (this.#nextMs = dueMs);
+    const last = await this.#countersigner.last({ lineage: key.lineage }), nowMs = this.settledNow();
+    const { coversUntilMs, seq } = last?.progress[number - 1] ?? { coversUntilMs: 0, seq: 0 };
+    const waitMs = this.#dueAfter(coversUntilMs) - nowMs;
+    if (!this.#isOverdue(seq) && waitMs > 0) {
+      return void (this.#nextMs = performance.now() + Math.min(waitMs, this.everyMs / 2));
+    }
     const participants = group.up().sort((a, b) => a - b).map((station) => participantOf(group, station));
     const quorum = backgroundQuorum(termsOf(key).audit.name);
     const sealed = await seal(key, participants, this.#countersigner, { nowMs, quorum, timeoutMs: TIMEOUT_MS });

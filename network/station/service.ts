@@ -4,29 +4,31 @@ import { toJson } from "../../documents.ts";
 import { SibauthError } from "../../errors.ts";
 import { describeNotice, noticeId } from "../../phone/notices.ts";
 import { type Address, parseAddress } from "../../platform/address.ts";
+import { Clock } from "../../platform/clock.ts";
 import { attempt } from "../../platform/files.ts";
 import { type HttpServer, serveHttp } from "../../platform/http.ts";
 import { Loops } from "../../platform/loops.ts";
 import { type Logger, type Sample, Telemetry } from "../../platform/telemetry.ts";
 import { SchemeRegistry } from "../../plugins/registry.ts";
-import { formatTime } from "../../rrc/time.ts";
-import { Feed, type Order, type SignedPeriod } from "../feed/server.ts";
-import { identityOf, openHolder, openKeyDirectory, RETENTION_MS } from "../keys/directory.ts";
+import { Feed } from "../feed/server.ts";
+import type { Order, SignedPeriod } from "../feed/signer.ts";
 import { Notices, NOTICES_DIRECTORY, saveNotice } from "../keys/notices.ts";
 import { AuthorityLink } from "../link/authority-link.ts";
 import { type Card, stationId } from "../link/cards.ts";
 import { type Member, ownMember, Peer } from "../link/peer.ts";
 import { STATION_METHODS, type StationMethods } from "../link/protocol.ts";
 import { Server } from "../link/server.ts";
+import { openSharedRecords } from "../slots/records.ts";
+import { Admission } from "./admission.ts";
 import { Approvals } from "./approvals.ts";
-import { Cosigner, type StationContext } from "./cosigner.ts";
+import type { StationContext } from "./cosigner.ts";
 import { StationDirectory } from "./directory.ts";
-import { Group } from "./group.ts";
+import type { Group } from "./group.ts";
 import { stationHandlers } from "./handlers.ts";
 import { stationGauges, type StationHealth, stationHealth } from "./health.ts";
+import { Keyring } from "./keyring.ts";
 import { signOrder } from "./ordering.ts";
-import { Sealer } from "./sealing.ts";
-import { Stock } from "./stock.ts";
+import type { Stock } from "./stock.ts";
 
 export interface StationOptions {
   /** The AMF's services, tried in turn. */
@@ -48,13 +50,7 @@ export interface StationOptions {
 /** Eleven minutes of SIB1s. */
 export const DEFAULT_STOCK = 4096;
 export const DEFAULT_SEAL_EVERY_MS = 600_000;
-const SYNC_MS = 500, POLL_MS = 250, FILL_MS = 50;
-
-interface HeldKey {
-  group: Group;
-  stock: Stock;
-  sealer: Sealer;
-}
+const SYNC_MS = 500, POLL_MS = 250, FILL_MS = 50, PROBE_MS = 2000;
 
 export class StationService {
   readonly telemetry: Telemetry;
@@ -62,11 +58,10 @@ export class StationService {
   readonly #context: StationContext;
   readonly #loops: Loops;
   readonly #authority: AuthorityLink;
-  readonly #keys = new Map<string, HeldKey>();
+  readonly #keys: Keyring;
   readonly #peers = new Map<string, Peer>();
-  /** Keys on disk that it could not open, which it must not be dealt again. */
-  readonly #damaged = new Set<string>();
   readonly #handlers = stationHandlers(() => this.groups, (station) => this.#memberOf(station) !== undefined);
+  readonly #admission = new Admission();
   readonly #own: { id: string; member: Member };
   #lock?: Deno.FsFile;
   #link?: Server<StationMethods, string>;
@@ -76,10 +71,14 @@ export class StationService {
 
   private constructor(readonly directory: StationDirectory, private readonly options: StationOptions) {
     const { anchor, card, path, self } = directory, { schemes = new SchemeRegistry() } = options;
-    const telemetry = this.telemetry = new Telemetry(options.log), now = this.now = options.now ?? Date.now;
-    this.#context = { approvals: new Approvals(path), notices: new Notices([anchor]), schemes, telemetry, now };
+    const { stock = DEFAULT_STOCK, sealEveryMs = DEFAULT_SEAL_EVERY_MS } = options, clock = new Clock(options.now);
+    const telemetry = this.telemetry = new Telemetry(options.log), now = this.now = clock.now;
+    const approvals = new Approvals(path), notices = new Notices([anchor]), settledNow = () => clock.settled();
+    const context = this.#context = { approvals, notices, schemes, telemetry, now, settledNow };
     this.#loops = new Loops(({ message }) => telemetry.log("error", "fault", { reason: message }));
-    this.#authority = new AuthorityLink(options.authorities, self, anchor, now);
+    const authority = this.#authority = new AuthorityLink(options.authorities, self, anchor, now);
+    const memberOf = (station: string) => this.#memberOf(station);
+    this.#keys = new Keyring({ directory, context, authority, memberOf, stock, sealEveryMs });
     this.#own = { id: stationId(card.linkKey), member: ownMember(card, this.#handlers) };
   }
 
@@ -100,7 +99,7 @@ export class StationService {
   }
 
   get groups(): Group[] {
-    return Array.from(this.#keys.values(), ({ group }) => group);
+    return this.#keys.groups;
   }
 
   health(): StationHealth {
@@ -110,6 +109,8 @@ export class StationService {
       peers: [...this.#peers.values()],
       groups: this.groups.filter(({ own }) => own.identity.expiresMs > this.now()),
       streams: this.#feed?.streams ?? [],
+      records: this.#context.records,
+      nowMs: this.now(),
     });
   }
 
@@ -121,8 +122,8 @@ export class StationService {
     const stopped = this.#loops.stop();
     for (const each of [this.#feed, this.#authority, ...this.#peers.values()]) each?.close();
     await Promise.all([stopped, this.#link?.close(), this.#http?.close()]);
-    for (const { own } of this.groups) own[Symbol.dispose]();
-    this.#keys.clear();
+    this.#keys.close();
+    this.#context.records?.close();
     this.#lock?.[Symbol.dispose]();
   }
 
@@ -135,7 +136,8 @@ export class StationService {
     }
     await notices.addNew(join(directory.path, NOTICES_DIRECTORY));
     approvals.reload();
-    for (const keyId of directory.keyIds()) await this.#open(keyId);
+    const records = this.#context.records = await openSharedRecords(directory.keys);
+    for (const keyId of directory.keyIds()) await this.#keys.open(keyId);
 
     this.#link = new Server({
       address: options.listen ?? parseAddress(directory.card.address),
@@ -154,18 +156,21 @@ export class StationService {
       await telemetry.watching("approvals", () => approvals.reload());
       await telemetry.watching("notices", () => notices.refresh());
     });
+    this.#loops.every(PROBE_MS, () => telemetry.watching("disk", () => records.probe()));
     this.#loops.every(SYNC_MS, async () => {
       this.#authorityIsUp = await telemetry.watching("authority", () => this.#sync());
     });
     // One batch at a time, but a cell that has run dry waits for no other.
     this.#loops.every(FILL_MS, () => this.#stocks().find((stock) => stock.wanted() > 0)?.fill());
     this.#loops.every(FILL_MS, () => Promise.all(this.#stocks().map((stock) => stock.isUrgent() && stock.fill())));
-    this.#loops.every(POLL_MS, () => this.#sealAndRetire());
+    this.#loops.every(POLL_MS, () => this.#keys.tend());
+    this.#loops.every(POLL_MS, () => this.#seal());
   }
 
   async #sign(order: Order, timeMs: number): Promise<SignedPeriod> {
-    const began = performance.now();
-    const signed = await signOrder(this.groups, this.#context.approvals, order, timeMs);
+    const began = performance.now(), aheadMs = timeMs - this.now();
+    const sign = () => signOrder(this.groups, this.#context.approvals, order, timeMs);
+    const signed = await this.#admission.run(order, aheadMs > 0 ? aheadMs : aheadMs + order.periodMs, sign);
     this.telemetry.time("signing_seconds", (performance.now() - began) / 1000);
     return signed;
   }
@@ -176,37 +181,22 @@ export class StationService {
 
   #stocks(): Stock[] {
     const live = ({ own }: Group) => own.identity.expiresMs > this.now() && !own.halted;
-    return [...this.#keys.values()].flatMap(({ group, stock }) => live(group) ? [stock] : []);
-  }
-
-  /** One damaged key must not stop the other cells. */
-  async #open(keyId: string): Promise<void> {
-    const { directory, telemetry } = this,
-      { stock = DEFAULT_STOCK, sealEveryMs = DEFAULT_SEAL_EVERY_MS } = this.options;
-    const opened = await telemetry.watching("key", async () => {
-      const key = await openKeyDirectory(directory.keyDirectory(keyId), this.#context.schemes);
-      const { expiresMs } = identityOf(key)!;
-      if (this.now() > expiresMs + RETENTION_MS) return;
-      const own = new Cosigner(await openHolder(key), directory.membershipOf(keyId), this.#context);
-      const group = new Group(own, (station) => this.#memberOf(station), telemetry);
-      const sealer = new Sealer(group, this.#authority, sealEveryMs);
-      this.#keys.set(keyId, { group, sealer, stock: new Stock(group, this.#authority, stock) });
-      telemetry.log("info", "key", { cell: group.name, key: keyId, number: own.number, until: formatTime(expiresMs) });
-    }, { key: keyId });
-    if (!opened) this.#damaged.add(keyId);
+    return [...this.#keys.held.values()].flatMap(({ group, stock }) => live(group) ? [stock] : []);
   }
 
   async #sync(): Promise<void> {
-    const { directory } = this, { notices, schemes } = this.#context;
-    const have = { keys: [...this.#keys.keys(), ...this.#damaged], notices: notices.all.map(noticeId) };
-    const news = await this.#authority.call("sync", have);
+    const { directory } = this, { notices, schemes, records } = this.#context, timeMs = this.now();
+    const stuck = this.groups.filter(({ own }) => own.lockout(timeMs))
+      .map(({ own }) => ({ key: own.id, sealedUntilMs: own.store.sealedUntilMs() }));
+    const have = { keys: this.#keys.ids, notices: notices.all.map(noticeId) };
+    const news = await this.#authority.call("sync", { ...have, timeMs, stuck });
     for (const notice of news.notices) {
       if (!await notices.add(notice, "a notice from the authority")) continue;
       saveNotice(directory.path, notice);
       this.telemetry.log("warn", "notice", { notice: describeNotice(notice) });
     }
     if (this.#setPeers(news.peers)) directory.peers = news.peers;
-    for (const delivery of news.deliveries) await this.#open(await directory.install(delivery, schemes));
+    for (const delivery of news.deliveries) await this.#keys.open(await directory.install(delivery, schemes, records!));
   }
 
   /** Makes these its peers. True if that changed anything. */
@@ -226,7 +216,7 @@ export class StationService {
 
   async #poll(id: string, peer: Peer): Promise<void> {
     const status = new Map((await peer.poll() ?? []).map((entry) => [entry.key, entry]));
-    for (const [keyId, { group, stock }] of this.#keys) {
+    for (const [keyId, { group, stock }] of this.#keys.held) {
       const station = group.own.membership.members.indexOf(id) + 1, entry = status.get(keyId);
       if (station === 0) continue;
       group.hear(station, entry);
@@ -234,13 +224,7 @@ export class StationService {
     }
   }
 
-  async #sealAndRetire(): Promise<void> {
-    for (const [keyId, { group, sealer }] of this.#keys) {
-      if (this.#loops.signal.aborted) return;
-      await sealer.sealIfDue(this.now());
-      if (this.now() <= group.own.identity.expiresMs + RETENTION_MS) continue;
-      this.#keys.delete(keyId);
-      group.own[Symbol.dispose]();
-    }
+  async #seal(): Promise<void> {
+    for (const { sealer } of this.#keys.held.values()) if (!this.#loops.signal.aborted) await sealer.sealIfDue();
   }
 }

@@ -2,7 +2,7 @@
 import type { Duplex } from "node:stream";
 import type { Stream } from "../../platform/stream.ts";
 import { WarmPool } from "../warm.ts";
-import { socketOver } from "./duplex.ts";
+import { socketOver } from "../../platform/duplex.ts";
 import { LIMITS } from "./limits.ts";
 import { Multiplex } from "./multiplex.ts";
 import { Problem } from "./problem.ts";

@@ -5,7 +5,7 @@ import type { Stream } from "../../platform/stream.ts";
 import type { Telemetry } from "../../platform/telemetry.ts";
 import { Relay, type Session } from "../relay.ts";
 import type { Side } from "../sidecar.ts";
-import { socketPair } from "./duplex.ts";
+import { socketPair } from "../../platform/duplex.ts";
 import type { Routing } from "./exchange.ts";
 import { http1Server } from "./http1.ts";
 import { serveHttp2 } from "./http2.ts";

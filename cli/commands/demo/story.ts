@@ -6,7 +6,7 @@ import { formatDocument } from "../../../documents.ts";
 import { SibauthError } from "../../../errors.ts";
 import { broadcast } from "../../../network/feed/client.ts";
 import { feedLines } from "../../../network/feed/lines.ts";
-import { LEAD_MS } from "../../../network/feed/server.ts";
+import { LEAD_MS } from "../../../network/feed/signer.ts";
 import { PROOF } from "../../../network/forgery/proof.ts";
 import { proveForgery } from "../../../network/forgery/prove.ts";
 import { forgeFromShares } from "../../../network/lab/drill.ts";

@@ -5,7 +5,8 @@ import { startOutbound } from "../../../sidecar/outbound.ts";
 import { parseRoute, type Route } from "../../../sidecar/routing/router.ts";
 import { DEFAULTS, type Sidecar, type SidecarOptions } from "../../../sidecar/sidecar.ts";
 import * as flag from "../../flags.ts";
-import { address, httpOption, log, serve } from "../../service.ts";
+import { log } from "../../log.ts";
+import { address, httpOption, serve } from "../../service.ts";
 import * as bench from "./bench.ts";
 import * as ca from "./ca.ts";
 

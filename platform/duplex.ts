@@ -1,9 +1,10 @@
 /** Joins our streams to Node's, whose HTTP does the parsing. Back-pressure holds in both directions. */
 import { Buffer } from "node:buffer";
 import { Duplex } from "node:stream";
-import { closeQuietly, type Stream, writeFully } from "../../platform/stream.ts";
-import { CHUNK_BYTES } from "../stream.ts";
+import { closeQuietly, type Stream, writeFully } from "./stream.ts";
 
+/** The largest record of TLS. */
+const READ_BYTES = 16_384;
 /** How long to wait for TLS's close_notify to be sent before the socket is closed anyway. */
 const CLOSE_TIMEOUT_MS = 1000;
 
@@ -11,9 +12,9 @@ function joined(chunks: { chunk: Buffer }[]): Buffer {
   return chunks.length === 1 ? chunks[0].chunk : Buffer.concat(chunks.map(({ chunk }) => chunk));
 }
 
-/** A socket for a client of Node's. */
+/** A socket for a client or a server of Node's. */
 export function socketOver(stream: Stream): Duplex {
-  const buffer = Buffer.alloc(CHUNK_BYTES);
+  const buffer = Buffer.alloc(READ_BYTES);
   const socket: Duplex = new Duplex({
     allowHalfOpen: false,
     read() {

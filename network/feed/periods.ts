@@ -1,0 +1,100 @@
+/** Has one message signed period after period, and says why whenever a period goes without. */
+import { formatDuration, SIB1_PERIOD_MS } from "../../broadcast/freshness.ts";
+import { FRAME_MS } from "../../broadcast/header.ts";
+import { describeCells } from "../../broadcast/identity.ts";
+import { watchJumps } from "../../platform/clock.ts";
+import { pause } from "../../platform/loops.ts";
+import type { DriftWatch } from "./drift.ts";
+import { type FeedSigner, LEAD_MS, type Series, Stopped } from "./signer.ts";
+
+/** A smaller step of the clock is covered by the periods that were signed ahead. */
+const JUMP_MS = LEAD_MS / 2;
+
+export class Periods {
+  readonly #beganAtMs = performance.now();
+  readonly #jumped: () => number;
+  readonly #about: { cell: string; message: string };
+  /** Of the period to sign next. */
+  #index = 0;
+  /** How long the last try took. Undefined before the first. */
+  #tookMs?: number;
+  #forgetStop?: () => void;
+
+  constructor(
+    private readonly stream: Series,
+    private readonly signer: FeedSigner,
+    private readonly say: (line: string) => void,
+    private readonly drift: DriftWatch,
+  ) {
+    this.#jumped = watchJumps(signer.now, JUMP_MS);
+    this.#about = { cell: describeCells(stream.cells), message: stream.message.kind };
+  }
+
+  async run(signal: AbortSignal): Promise<void> {
+    const { stream } = this;
+    while (!signal.aborted && stream.untilMs > -Infinity) {
+      const beginsMs = stream.startMs + this.#nextIndex() * stream.periodMs;
+      const waitMs = beginsMs - LEAD_MS - this.signer.now();
+      if (beginsMs >= stream.untilMs) return;
+      if (waitMs > 0) await pause(Math.min(waitMs, JUMP_MS), signal);
+      else if (!await this.#sign(beginsMs)) await pause(SIB1_PERIOD_MS, signal);
+    }
+  }
+
+  /** Passes over the periods that a signature would come too late for. */
+  #nextIndex(): number {
+    const { startMs, periodMs, stopped } = this.stream, nowMs = this.signer.now(), jumpMs = this.#jumped();
+    const runningAt = (timeMs: number) => Math.floor((timeMs - startMs) / periodMs), tookMs = this.#tookMs;
+    if (jumpMs !== 0) {
+      const how = `${jumpMs > 0 ? "ahead" : "back"} by ${formatDuration(Math.abs(jumpMs))}`;
+      this.#stop(new Stopped("clock", `the signer's clock jumped ${how}`));
+    }
+    if (tookMs === undefined) return this.#index = Math.max(this.#index, runningAt(nowMs));
+    // Most of a long period is still of use after it has begun.
+    const earliest = periodMs > LEAD_MS ? runningAt(nowMs) : runningAt(nowMs + Math.min(tookMs, LEAD_MS / 2)) + 1;
+    const isBehind = this.#index < earliest, isStarting = performance.now() - this.#beganAtMs < LEAD_MS;
+    if (isBehind && jumpMs === 0 && !stopped && !isStarting) {
+      this.#stop(
+        new Stopped("overloaded", `signing has fallen behind; the last period took ${formatDuration(tookMs)}`),
+      );
+    }
+    if (isBehind || jumpMs < 0) this.#index = Math.max(earliest, 0);
+    return this.#index;
+  }
+
+  async #sign(beginsMs: number): Promise<boolean> {
+    const { stream, signer } = this, beganMs = performance.now();
+    const isSlow = () => this.#stop(new Stopped("overloaded", `a signature takes over ${LEAD_MS} ms`));
+    const timer = setTimeout(isSlow, LEAD_MS);
+    try {
+      const { bytes, windowMs } = await signer.sign(stream, Math.floor(beginsMs / FRAME_MS) * FRAME_MS);
+      if (stream.message.kind === "sib1") this.drift.windowMs = windowMs;
+      this.#index++;
+      if (beginsMs < stream.untilMs && signer.now() < beginsMs + stream.periodMs) this.#send(beginsMs, bytes);
+      return true;
+    } catch (error) {
+      this.#stop(error instanceof Stopped ? error : new Stopped("no-quorum", (error as Error).message));
+      return false;
+    } finally {
+      clearTimeout(timer);
+      this.#tookMs = Math.round(performance.now() - beganMs);
+    }
+  }
+
+  #send(beginsMs: number, bytes: Uint8Array): void {
+    this.say(`SIGNED ${this.stream.tag} ${beginsMs} ${bytes.toHex()}`);
+    if (!this.stream.stopped) return;
+    this.stream.stopped = undefined;
+    this.#forgetStop!();
+    this.signer.telemetry.log("info", "resumed", this.#about);
+  }
+
+  #stop(stop: Stopped): void {
+    const { stream } = this, { code, message: reason } = stop;
+    if (stream.stopped?.code !== code) {
+      this.say(`STOPPED ${stream.tag} ${code} ${reason}`);
+      this.#forgetStop = this.signer.telemetry.logOnce("error", "stopped", { ...this.#about, code, reason });
+    }
+    stream.stopped = stop;
+  }
+}

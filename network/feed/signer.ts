@@ -1,0 +1,58 @@
+/** What the feed asks of whoever signs for it. */
+import { MAX_SI_PERIOD_MS } from "../../broadcast/freshness.ts";
+import type { CellName } from "../../broadcast/identity.ts";
+import { SibauthError } from "../../errors.ts";
+import type { Telemetry } from "../../platform/telemetry.ts";
+import type { Message } from "../../rrc/message.ts";
+
+/** How far ahead a period is signed: time enough for two peers to time out and for the gNB to try another station. */
+export const LEAD_MS = 960;
+export const MIN_SI_PERIOD_MS = 80;
+
+export type StopCode = "no-key" | "unapproved" | "halted" | "no-quorum" | "does-not-fit" | "clock" | "overloaded";
+
+/** A period cannot be signed. */
+export class Stopped extends Error {
+  constructor(readonly code: StopCode, message: string) {
+    super(message);
+  }
+}
+
+export interface Order {
+  cells: readonly CellName[];
+  cell: string;
+  periodMs: number;
+  /** As the gNB handed it over. */
+  message: Message;
+  /** The same for the period that starts at this time, which a SIB9 then states. */
+  messageAt(timeMs: number): Message;
+}
+
+export interface SignedPeriod {
+  bytes: Uint8Array;
+  /** How long after the period's start a phone still takes them. */
+  windowMs: number;
+}
+
+export interface FeedSigner {
+  telemetry: Telemetry;
+  now(): number;
+  /** A message that the gNB must send too, or no phone can verify its SIB1. */
+  companion?: { bytes: Uint8Array; periodMs: number };
+  /** `order` is the same object for each period of a message. Rejects with `Stopped`. */
+  sign(order: Order, timeMs: number): Promise<SignedPeriod>;
+}
+
+/** One message that is signed period after period. */
+export interface Series extends Order {
+  tag: number;
+  startMs: number;
+  /** Periods from here on are another's. */
+  untilMs: number;
+  stopped?: Stopped;
+}
+
+export function checkSiPeriod(periodMs: number): void {
+  if (periodMs >= MIN_SI_PERIOD_MS && periodMs <= MAX_SI_PERIOD_MS) return;
+  throw new SibauthError("out-of-range", `a period has ${MIN_SI_PERIOD_MS} to ${MAX_SI_PERIOD_MS} ms`);
+}

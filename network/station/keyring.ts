@@ -1,0 +1,89 @@
+/** The keys that a running station holds. */
+import { formatTime } from "../../rrc/time.ts";
+import { identityOf, openHolder, openKeyDirectory, RETENTION_MS } from "../keys/directory.ts";
+import type { AuthorityLink } from "../link/authority-link.ts";
+import type { Member } from "../link/peer.ts";
+import { Cosigner, type StationContext } from "./cosigner.ts";
+import type { StationDirectory } from "./directory.ts";
+import { Group } from "./group.ts";
+import { Sealer } from "./sealing.ts";
+import { Stock } from "./stock.ts";
+
+export interface HeldKey {
+  group: Group;
+  stock: Stock;
+  sealer: Sealer;
+}
+
+export interface KeyringOptions {
+  directory: StationDirectory;
+  context: StationContext;
+  authority: AuthorityLink;
+  memberOf(station: string): Member | undefined;
+  stock: number;
+  sealEveryMs: number;
+}
+
+const RETRY_MS = 5000;
+
+export class Keyring {
+  readonly held: Map<string, HeldKey> = new Map();
+  /** Keys on disk that are long expired, each with its expiry. A clock that was wrong does not close one for good. */
+  readonly #expired = new Map<string, number>();
+  /** Keys on disk that could not be opened, each with when to try again. */
+  readonly #damaged = new Map<string, number>();
+
+  constructor(private readonly options: KeyringOptions) {}
+
+  get groups(): Group[] {
+    return Array.from(this.held.values(), ({ group }) => group);
+  }
+
+  /** Those that it must not be dealt again. */
+  get ids(): string[] {
+    return [...this.held.keys(), ...this.#damaged.keys()];
+  }
+
+  /** One damaged key must not stop the other cells. */
+  async open(keyId: string): Promise<void> {
+    const { directory, context, authority, memberOf, stock, sealEveryMs } = this.options, { telemetry } = context;
+    const opened = await telemetry.watching("key", async () => {
+      const key = await openKeyDirectory(directory.keyDirectory(keyId), context.schemes);
+      const { expiresMs } = identityOf(key)!;
+      if (this.#isOver(expiresMs)) return this.#expired.set(keyId, expiresMs);
+      const holder = await openHolder(key);
+      if (this.held.has(keyId)) return;
+      const own = new Cosigner(holder, directory.membershipOf(keyId), context);
+      const group = new Group(own, memberOf, telemetry);
+      const sealer = new Sealer(group, authority, sealEveryMs, context.settledNow);
+      this.held.set(keyId, { group, sealer, stock: new Stock(group, authority, stock) });
+      telemetry.log("info", "key", { cell: group.name, key: keyId, number: own.number, until: formatTime(expiresMs) });
+    }, { key: keyId });
+    if (opened) this.#damaged.delete(keyId);
+    else this.#damaged.set(keyId, performance.now() + RETRY_MS);
+  }
+
+  /** Closes the keys whose time is over, and opens those that can be opened again. */
+  async tend(): Promise<void> {
+    for (const [keyId, { group: { own } }] of this.held) {
+      if (!this.#isOver(own.identity.expiresMs)) continue;
+      this.held.delete(keyId);
+      this.#expired.set(keyId, own.identity.expiresMs);
+      own[Symbol.dispose]();
+    }
+    const nowMs = this.options.context.settledNow();
+    for (const [keyId, expiresMs] of this.#expired) {
+      if (nowMs <= expiresMs + RETENTION_MS && this.#expired.delete(keyId)) await this.open(keyId);
+    }
+    for (const [keyId, retryAtMs] of this.#damaged) if (performance.now() >= retryAtMs) await this.open(keyId);
+  }
+
+  close(): void {
+    for (const { own } of this.groups) own[Symbol.dispose]();
+    this.held.clear();
+  }
+
+  #isOver(expiresMs: number): boolean {
+    return this.options.context.settledNow() > expiresMs + RETENTION_MS;
+  }
+}
