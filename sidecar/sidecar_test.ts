@@ -70,7 +70,7 @@ test("bytes and a half-close cross the pair, at each level and through an interm
     const pki = lab.issue(`amf${level}.core.example`, { issuer: intermediate, algorithm: `ML-DSA-${level}` });
     const text = "0123456789".repeat(30_000);
     assert.equal(await exchange(lab.outbound(pki, inbound, { warm: 1 }), text), text);
-    assert.match(inbound.telemetry.exposition([]), new RegExp(`group="X25519MLKEM768",key="ML-DSA-${level}"`));
+    assert.match(await inbound.telemetry.exposition([]), new RegExp(`group="X25519MLKEM768",key="ML-DSA-${level}"`));
   }
   assert.deepEqual(lab.refusals, []);
 });
@@ -168,7 +168,7 @@ test("new certificates are taken up, bad ones are not, and an open connection li
   lab.issue("nrf", { algorithm: "ML-DSA-87" });
   await until("the files are noticed", () => inbound.health().key === "ML-DSA-87");
   assert.equal(await exchange(outbound), "hello");
-  assert.match(outbound.telemetry.exposition([]), /key="ML-DSA-87"\} 1/);
+  assert.match(await outbound.telemetry.exposition([]), /key="ML-DSA-87"\} 1/);
   await open.closeWrite();
   assert.equal(await new Response(open.readable).text(), "early");
 });
@@ -178,7 +178,7 @@ test("spare connections never reach the function, and one that the peer closed i
   const outbound = lab.outbound(lab.issue("amf"), inbound, { warm: 2 });
   await until(
     "spares were closed and made again",
-    () => /handshakes_total.* [4-9]$/m.test(inbound.telemetry.exposition([])),
+    async () => /handshakes_total.* [4-9]$/m.test(await inbound.telemetry.exposition([])),
   );
   assert.deepEqual(lab.open, []);
   assert.equal(await exchange(outbound), "hello");

@@ -116,7 +116,7 @@ test("HTTP/2 is readdressed by the apiRoot, with its duplicates and trailers", a
   });
   assert.equal(seen.raw.join(" "), ":scheme http :authority UDM:8000 :path /root/v1/../x?y :method PUT via 1 via 2");
   assert.deepEqual(seen.trailers, ["last", "word"]);
-  assert.match(outbound.metrics(), /requests_total\{route="udm",outcome="answered"\} 1/);
+  assert.match(await outbound.metrics(), /requests_total\{route="udm",outcome="answered"\} 1/);
 });
 
 test("HTTP/1.1 is routed in both forms, in order, over one kept connection", async (lab) => {
@@ -174,7 +174,7 @@ test("what has no route is refused, and nothing is dialled for it", async (lab) 
     ]
   ) assert.match(await say(outbound, `${request}\n\n`), new RegExp(`^HTTP/1.1 ${status}.*"status":${status}`, "s"));
   assert.equal(reached, 0);
-  assert.doesNotMatch(outbound.metrics(), /127\.0/);
+  assert.doesNotMatch(await outbound.metrics(), /127\.0/);
 });
 
 test("a peer that is down, misnamed or silent gets a ProblemDetails and harms no other", async (lab) => {
@@ -326,7 +326,7 @@ test("h2load and curl reach nghttpd, and their GOAWAYs do no harm", async (lab) 
   }
   await lab.shell.ok(`curl -fsS --http2-prior-knowledge -H 'Host: nrf' ${url}/profile | cmp - profile`);
   await lab.shell.ok(`curl -fsSI --http2-prior-knowledge ${root} ${url}/profile`, /content-length: 16/);
-  assert.doesNotMatch(metrics(), /retries|failed|reset/);
+  assert.doesNotMatch(await metrics(), /retries|failed|reset/);
 }, ["nghttpd", "h2load", "curl"]);
 
 test("HTTP/1.1 connections are kept alive on both sides", async (lab) => {
