@@ -7,12 +7,13 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { hasOpenssl35 } from "../../dev/testing/openssl.ts";
 import { makePki } from "../../dev/testing/pki.ts";
 import { hasProgram, Shell } from "../../dev/testing/shell.ts";
+import { freePorts } from "../../platform/waiting.ts";
 import { writeFully } from "../../platform/stream.ts";
 import { until } from "../../platform/waiting.ts";
 import { startInbound } from "../inbound.ts";
 import { connectTo, Sidecar } from "../sidecar.ts";
 import { TlsConnection } from "../tls/connection.ts";
-import { endingSafely } from "./mend.ts";
+import { endingSafely } from "./http2-workarounds.ts";
 import { parseRoute, Router } from "./router.ts";
 
 const { NGHTTP2_CANCEL, NGHTTP2_ENHANCE_YOUR_CALM, NGHTTP2_REFUSED_STREAM } = http2.constants;
@@ -22,11 +23,6 @@ const test = (name, body, programs = []) =>
     await using stack = new AsyncDisposableStack();
     await body(bench(stack));
   });
-
-function freePort() {
-  using listener = Deno.listen(listen);
-  return listener.addr.port;
-}
 
 function bench(stack) {
   const shell = stack.use(new Shell()), ca = makePki(shell.path("ca")), common = { listen, drainMs: 0 };
@@ -45,7 +41,8 @@ function bench(stack) {
       return behind(name, server.address().port);
     },
     async nghttpd(name, ...flags) {
-      const port = freePort(), args = ["--no-tls", "-a", listen.hostname, "-d", shell.directory, ...flags, `${port}`];
+      const port = freePorts(1)[0],
+        args = ["--no-tls", "-a", listen.hostname, "-d", shell.directory, ...flags, `${port}`];
       const child = new Deno.Command("nghttpd", { args }).spawn();
       stack.defer(async () => (child.kill(), void await child.status));
       await until("nghttpd listens", async () => ((await Deno.connect({ ...listen, port })).close(), true));
@@ -119,7 +116,7 @@ test("HTTP/2 is readdressed by the apiRoot, with its duplicates and trailers", a
   });
   assert.equal(seen.raw.join(" "), ":scheme http :authority UDM:8000 :path /root/v1/../x?y :method PUT via 1 via 2");
   assert.deepEqual(seen.trailers, ["last", "word"]);
-  assert.match(outbound.metrics(), /requests_total\{route="udm",outcome="answered"\} 1/);
+  assert.match(await outbound.metrics(), /requests_total\{route="udm",outcome="answered"\} 1/);
 });
 
 test("HTTP/1.1 is routed in both forms, in order, over one kept connection", async (lab) => {
@@ -177,16 +174,16 @@ test("what has no route is refused, and nothing is dialled for it", async (lab) 
     ]
   ) assert.match(await say(outbound, `${request}\n\n`), new RegExp(`^HTTP/1.1 ${status}.*"status":${status}`, "s"));
   assert.equal(reached, 0);
-  assert.doesNotMatch(outbound.metrics(), /127\.0/);
+  assert.doesNotMatch(await outbound.metrics(), /127\.0/);
 });
 
 test("a peer that is down, misnamed or silent gets a ProblemDetails and harms no other", async (lab) => {
   const nrf = await lab.serve("nrf", h2Server((stream) => (stream.respond(), stream.end("ok"))));
   const outbound = lab.outbound([
     nrf,
-    `down=127.0.0.1:${freePort()}`,
+    `down=127.0.0.1:${freePorts(1)[0]}`,
     nrf.replace("nrf", "misnamed"),
-    `${lab.behind("empty", freePort())},nrf`,
+    `${lab.behind("empty", freePorts(1)[0])},nrf`,
     `${await lab.serve("silent", h2Server(() => {}))},nrf`,
     `${await lab.serve("silent1", http.createServer(() => {}))},nrf`,
   ], { answerMs: 1000 });
@@ -329,7 +326,7 @@ test("h2load and curl reach nghttpd, and their GOAWAYs do no harm", async (lab) 
   }
   await lab.shell.ok(`curl -fsS --http2-prior-knowledge -H 'Host: nrf' ${url}/profile | cmp - profile`);
   await lab.shell.ok(`curl -fsSI --http2-prior-knowledge ${root} ${url}/profile`, /content-length: 16/);
-  assert.doesNotMatch(metrics(), /retries|failed|reset/);
+  assert.doesNotMatch(await metrics(), /retries|failed|reset/);
 }, ["nghttpd", "h2load", "curl"]);
 
 test("HTTP/1.1 connections are kept alive on both sides", async (lab) => {
