@@ -7,10 +7,10 @@ import type { Verdict } from "../../broadcast/verdict.ts";
 import { formatDocument } from "../../documents.ts";
 import { SibauthError } from "../../errors.ts";
 import { isLogged } from "../../network/audit/lookup.ts";
-import { checkProof, type Conviction, DENIAL, PROOF } from "../../network/forgery/proof.ts";
-import { denySignature, proveForgery } from "../../network/forgery/prove.ts";
-import { type Exhibit, failStopOf, suspectOf } from "../../network/forgery/suspect.ts";
-import { readKeyRecord } from "../../network/keys/directory.ts";
+import { type Conviction, DENIAL, PROOF, weighEvidence } from "../../network/forgery/proof.ts";
+import { denySignature, inquire } from "../../network/forgery/prove.ts";
+import { type Exhibit, failStopOf, suspectOf, verifiedOf } from "../../network/forgery/suspect.ts";
+import { openKeyDirectory, readKeyRecord } from "../../network/keys/directory.ts";
 import { readTrustAnchor } from "../../network/keys/trust.ts";
 import { type Drill, DRILLS, forgeryDrill } from "../../network/lab/drill.ts";
 import { CARD_FILE, StationDirectory } from "../../network/station/directory.ts";
@@ -92,16 +92,19 @@ async function prove(file: string | undefined, flags: Flags, context: Context): 
   using output = new Output(flags.output);
   const denials = flags.denial?.map((path) => readDocument(DENIAL, path));
   const logged = archive === undefined ? undefined : (it: Exhibit) => isLogged(archive, anchor, it.path, it);
+  const options = { schemes, store, denials, isLogged: logged };
+  const scheme = await schemes.load(anchor.scheme), failStop = failStopOf(scheme);
   for await (const verdict of heard(file, flags, anchor, context)) {
-    const suspect = suspectOf(verdict), { item } = verdict.reception;
-    const inquiry = suspect
-      ? await proveForgery(keyFor(verdict), suspect, { schemes, store, denials, isLogged: logged })
-      : {
-        finding: verdict.verdict === "radio-unknown" || verdict.verdict === "incomplete" ? "undecided" : "invalid",
-        reason: `${verdict.verdict}: ${verdict.reason}`,
-      };
+    const { item } = verdict.reception;
+    const exhibit = verdict.verdict === "valid"
+      ? { ...verifiedOf(anchor, scheme, suspectOf(verdict)!, verdict), failStop }
+      : undefined;
+    const inquiry = exhibit ? await inquire(await openKeyDirectory(keyFor(verdict), schemes), exhibit, options) : {
+      finding: verdict.verdict === "radio-unknown" || verdict.verdict === "incomplete" ? "undecided" : "invalid",
+      reason: `${verdict.verdict}: ${verdict.reason}`,
+    };
     if ("proof" in inquiry) {
-      const conviction = await checkProof(anchor, inquiry.proof, schemes) as Conviction;
+      const conviction = await weighEvidence(exhibit!, inquiry.proof) as Conviction;
       output.text(formatDocument(PROOF, inquiry.proof)).commit();
       context.exitCode = EXIT.done;
       return announce(describeConviction(conviction), flags, !output.isFile);

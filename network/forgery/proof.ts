@@ -176,6 +176,11 @@ export async function checkProof(
 ): Promise<Conviction | string> {
   const exhibit = await examine(anchor, proof.suspect, schemes);
   if (typeof exhibit === "string") return `its broadcast does not verify under this trust anchor (${exhibit})`;
+  return await weighEvidence(exhibit, proof);
+}
+
+/** The same, for a caller that has verified the proof's broadcast. */
+export async function weighEvidence(exhibit: Exhibit, proof: Proof): Promise<Conviction | string> {
   const fault = await evidenceFault(exhibit, proof);
   if (fault) return fault;
   const { kind } = proof.evidence, { path, slot, signedAtMs } = exhibit, common = { kind, path, slot, signedAtMs };

@@ -164,9 +164,13 @@ export async function proveForgery(directory: string, suspect: Suspect, options:
   const { schemes = new SchemeRegistry() } = options;
   const key = await openKeyDirectory(directory, schemes);
   const exhibit = await examine(key.anchor, suspect, schemes);
-  if (typeof exhibit === "string") return { finding: "invalid", reason: exhibit };
+  return typeof exhibit === "string" ? { finding: "invalid", reason: exhibit } : await inquire(key, exhibit, options);
+}
+
+/** The same, for a suspect that has been verified. */
+export async function inquire(key: KeyDirectory, exhibit: Exhibit, options: ProveOptions): Promise<Inquiry> {
   if (roleOf(key) !== "cell") {
-    await using parent = await Parent.open(directory, schemes, options.store);
+    await using parent = await Parent.open(key.directory, options.schemes ?? new SchemeRegistry(), options.store);
     return await askParent(parent, exhibit);
   }
   using stack = new DisposableStack();

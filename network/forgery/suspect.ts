@@ -85,6 +85,11 @@ export async function verifyAgain(
   const verifier = new Verifier({ anchors: [anchor], schemes });
   const [found] = await verifier.receive({ ...suspect, bytes: suspect.broadcast, arrivalMs: "signed" });
   if (found?.verdict !== "valid") return found ? `${found.verdict}: ${found.reason}` : "it is only a fragment";
+  return verifiedOf(anchor, scheme, suspect, found);
+}
+
+/** The parts of a suspect on which a verifier has said `valid`. */
+export function verifiedOf(anchor: TrustAnchor, scheme: Scheme, suspect: Suspect, found: Verdict): Verified {
   const { extension, signed: message } = found.content!;
   const fields = decodeFields(extension, scheme.fields);
   const signature = scheme.decode(extension.subarray(headerBytes(scheme.fields)), fields);
