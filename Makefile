@@ -31,7 +31,7 @@ C_VERIFIER := $(addprefix .tools/build/c/,anchor.o extension.o identity.o messag
 C_HEADERS := $(wildcard integrations/verifier/*.h) examples/gnb/sibauth_feed.h
 vpath %.c integrations/verifier examples/gnb
 
-.PHONY: build package release demo test bench fuzz kernel c c-schema clean
+.PHONY: build package release demo test bench simulate fuzz kernel c c-schema clean
 
 build: $(if $(TARGET),$(call binaries,$(TARGET)),dist/sibauth)
 	@$(CHECKSUMS)
@@ -62,7 +62,13 @@ bench: build
 	$(DENO) run -A measure/runs/process.ts dist/sibauth
 	$(DENO) run -A measure/runs/audit.ts dist/sibauth
 	$(DENO) run -A measure/runs/network.ts dist/sibauth
+	$(DENO) run -A dev/scripts/bench-faults.ts dist/sibauth
 	$(DENO) run -A measure/runs/sidecar.ts dist/sibauth $(NGINX)
+
+# With SEED, that one seed and its trace.
+SEEDS ?= 1000
+simulate: $(DENO)
+	$(DENO) run -A dev/simulation/run.ts $(if $(SEED),$(SEED) --trace,1 $(SEEDS))
 
 SECONDS ?= 60
 fuzz: $(DENO)

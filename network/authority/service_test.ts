@@ -16,6 +16,7 @@ import { CARD } from "../link/cards.ts";
 import { Peer } from "../link/peer.ts";
 import { MIN_BATCH_SLOTS, STATION_METHODS } from "../link/protocol.ts";
 import { Server } from "../link/server.ts";
+import { openSharedRecords } from "../slots/records.ts";
 import { createStation, StationDirectory } from "../station/directory.ts";
 import { stationHandlers } from "../station/handlers.ts";
 import { StationService } from "../station/service.ts";
@@ -101,13 +102,15 @@ test("a station takes no authority that is expired or another root's, and no unc
   const [delivery] = (await (await dial(authority, "north")).call("sync", NOTHING)).deliveries;
   delivery.record.lineage.certificates[1].threshold = 1;
   const north = await StationDirectory.open(lab.path("north"));
-  await assert.rejects(north.install(delivery, schemes), /does not certify/);
+  const records = await openSharedRecords(north.keys);
+  await assert.rejects(north.install(delivery, schemes, records), /does not certify/);
 
   // A station holds a certified key too.
   delivery.record.lineage.certificates[1].threshold = 2;
   const held = await openHolder(
-    await openKeyDirectory(north.keyDirectory(await north.install(delivery, schemes)), schemes),
+    await openKeyDirectory(north.keyDirectory(await north.install(delivery, schemes, records)), schemes),
   );
+  records.close();
   const self = { credential: new TextEncoder().encode(toJson(held.lineage)), signer: held.authority };
   const recognise = (key) => ({ peer: "", key });
   const impostor = new Server({ address: listen, methods: {}, self, recognise, onRefusal() {} });
