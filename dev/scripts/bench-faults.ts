@@ -10,16 +10,19 @@ const binary = Deno.realPathSync(Deno.args[0]), NODES = ["authority", ...STATION
 const WARM_MS = 4000, MEASURED_MS = 12_000;
 using faults = new Faults();
 
-async function start(cells: number, ...flags: string[]): Promise<{ lab: Lab; sib1s: Uint8Array[] }> {
+async function create(cells: number): Promise<{ lab: Lab; sib1s: Uint8Array[] }> {
   const sib1s = Array.from({ length: cells }, (_, i) => exampleSib1({ nci: i + 1 }));
   const lab = await Lab.create({
     sib1s,
     audit: { name: "ml-dsa" },
     launch: (node) => [...faults.prefix(node), binary],
   });
-  await lab.startAll("--stock", "256", ...flags);
-  await lab.stocked(128);
   return { lab, sib1s };
+}
+
+async function start(lab: Lab, ...flags: string[]): Promise<void> {
+  await lab.startAll("--stock", "128", ...flags);
+  await lab.stocked(128);
 }
 
 /** Signed periods a second, and the share of periods that were lost. */
@@ -37,8 +40,9 @@ async function load(lab: Lab, sib1s: Uint8Array[]): Promise<{ rate: number; lost
 }
 
 async function clockJump(): Promise<void> {
-  const { lab, sib1s } = await start(1, "--seal-every", "2s");
+  const { lab, sib1s } = await create(1);
   await using _ = lab;
+  await start(lab, "--seal-every", "2s");
   faults.set(NODES, { skewSeconds: 3600 });
   let backMs = Infinity;
   sleep(6000).then(() => (faults.set(NODES), backMs = Date.now()));
@@ -51,8 +55,9 @@ async function clockJump(): Promise<void> {
 }
 
 async function slowDisks(): Promise<void> {
-  const { lab, sib1s } = await start(12);
+  const { lab, sib1s } = await create(12);
   await using _ = lab;
+  await start(lab);
   faults.set(NODES, { fsyncMs: 10 });
   console.log(`12 cells at 10 ms an fsync: ${(100 * (await load(lab, sib1s)).lost).toFixed(2)}% of periods lost`);
   faults.set(NODES);
@@ -60,8 +65,9 @@ async function slowDisks(): Promise<void> {
 
 /** Raises the load until it is twice the best rate so far. */
 async function overload(): Promise<void> {
-  const { lab, sib1s } = await start(160);
+  const { lab, sib1s } = await create(128);
   await using _ = lab;
+  await start(lab);
   for (let cells = 16, best = 0; cells <= sib1s.length; cells += 16) {
     const { rate } = await load(lab, sib1s.slice(0, cells)), asked = cells * 1000 / SIB1_PERIOD_MS;
     best = Math.max(best, rate);

@@ -28,7 +28,6 @@ import { stationHandlers } from "./handlers.ts";
 import { stationGauges, type StationHealth, stationHealth } from "./health.ts";
 import { Keyring } from "./keyring.ts";
 import { signOrder } from "./ordering.ts";
-import type { Stock } from "./stock.ts";
 
 export interface StationOptions {
   /** The AMF's services, tried in turn. */
@@ -51,6 +50,7 @@ export interface StationOptions {
 export const DEFAULT_STOCK = 4096;
 export const DEFAULT_SEAL_EVERY_MS = 600_000;
 const SYNC_MS = 500, POLL_MS = 250, FILL_MS = 50, PROBE_MS = 2000;
+const MAX_FILLS = 4;
 
 export class StationService {
   readonly telemetry: Telemetry;
@@ -160,9 +160,7 @@ export class StationService {
     this.#loops.every(SYNC_MS, async () => {
       this.#authorityIsUp = await telemetry.watching("authority", () => this.#sync());
     });
-    // One batch at a time, but a cell that has run dry waits for no other.
-    this.#loops.every(FILL_MS, () => this.#stocks().find((stock) => stock.wanted() > 0)?.fill());
-    this.#loops.every(FILL_MS, () => Promise.all(this.#stocks().map((stock) => stock.isUrgent() && stock.fill())));
+    this.#loops.every(FILL_MS, () => this.#fill());
     this.#loops.every(POLL_MS, () => this.#keys.tend());
     this.#loops.every(POLL_MS, () => this.#seal());
   }
@@ -179,9 +177,18 @@ export class StationService {
     return station === this.#own.id ? this.#own.member : this.#peers.get(station);
   }
 
-  #stocks(): Stock[] {
-    const live = ({ own }: Group) => own.identity.expiresMs > this.now() && !own.halted;
-    return [...this.#keys.held.values()].flatMap(({ group, stock }) => live(group) ? [stock] : []);
+  /** Few batches at a time, or all would time out together. Cells that have run dry come first, and among them those on the air. */
+  #fill(): void {
+    const nowMs = this.now(), held = [...this.#keys.held.values()];
+    const filling = held.filter(({ stock }) => stock.isFilling).length;
+    if (filling >= MAX_FILLS) return;
+    const wanting = held.filter(({ group: { own }, stock }) =>
+      own.identity.expiresMs > nowMs && stock.wanted() > 0 && !own.halted
+    )
+      .sort((a, b) => Number(b.group.leads) - Number(a.group.leads));
+    const dry = wanting.filter(({ stock }) => stock.isUrgent());
+    const chosen = dry.length > 0 ? dry.slice(0, MAX_FILLS - filling) : wanting.slice(0, filling === 0 ? 1 : 0);
+    for (const { stock } of chosen) this.#loops.run(stock.fill());
   }
 
   async #sync(): Promise<void> {

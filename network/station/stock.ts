@@ -42,6 +42,10 @@ export class Stock {
     return common < FIRST_SLOTS / 2 ? FIRST_SLOTS : BATCH_SLOTS;
   }
 
+  get isFilling(): boolean {
+    return this.#filling;
+  }
+
   isUrgent(): boolean {
     return this.wanted() === FIRST_SLOTS;
   }
