@@ -1,6 +1,7 @@
 /** Follows HTTP as it passes, only so as to know how to end a connection without dropping a request. */
 import { concat, label } from "../schemes/bytes.ts";
 import { Http1Messages } from "./http1-messages.ts";
+import { Http2Close } from "./http2-close.ts";
 
 export interface GracefulClose {
   /** Bytes on their way to the server. */
@@ -9,58 +10,20 @@ export interface GracefulClose {
   response(bytes: Uint8Array): Uint8Array;
   /** From now on, asks the client to close as soon as the protocol allows. */
   begin(): void;
-  /** No request is under way, so there is no response in which to ask the client to close. */
+  /** What to send the client last, when an idle connection is ended. */
+  lastBytes(): Uint8Array;
+  /** A request has arrived, and its exchange is not over. */
+  readonly hasRequest: boolean;
+  /** Not even a part of a request or of a response is under way, so the connection can end. */
   readonly isIdle: boolean;
+  /** The client has been told to send no more requests. */
+  readonly isAsked: boolean;
+  /** When something last moved, by `performance.now()`. Pings on a connection with no stream do not count. */
+  readonly activeMs: number;
 }
-
-const FRAME_HEADER_BYTES = 9, END_HEADERS = 0x4;
-const TYPE = { headers: 1, pushPromise: 5, goaway: 7, continuation: 9 };
-/** It names the highest possible stream, so the client opens no more and loses none (RFC 9113, 6.8). */
-const GOAWAY = Uint8Array.of(0, 0, 8, TYPE.goaway, 0, 0, 0, 0, 0, 0x7f, 0xff, 0xff, 0xff, 0, 0, 0, 0);
 
 function splice(bytes: Uint8Array, at: number, extra: Uint8Array): Uint8Array {
   return concat([bytes.subarray(0, at), extra, bytes.subarray(at)]);
-}
-
-class Http2Close implements GracefulClose {
-  readonly isIdle = false;
-  readonly #header = new Uint8Array(FRAME_HEADER_BYTES);
-  #headerBytes = 0;
-  #payloadLeft = 0;
-  /** Nothing may come before the server's SETTINGS, or inside a block of headers. */
-  #mayInterrupt = false;
-  #state: "open" | "leaving" | "told" = "open";
-
-  request(): void {}
-
-  begin(): void {
-    if (this.#state === "open") this.#state = "leaving";
-  }
-
-  response(bytes: Uint8Array): Uint8Array {
-    for (let at = 0; this.#state !== "told";) {
-      if (this.#state === "leaving" && this.#mayInterrupt && this.#headerBytes + this.#payloadLeft === 0) {
-        this.#state = "told";
-        return splice(bytes, at, GOAWAY);
-      }
-      if (at === bytes.length) break;
-      if (this.#payloadLeft > 0) {
-        const passed = Math.min(this.#payloadLeft, bytes.length - at);
-        this.#payloadLeft -= passed;
-        at += passed;
-        continue;
-      }
-      this.#header[this.#headerBytes++] = bytes[at++];
-      if (this.#headerBytes < FRAME_HEADER_BYTES) continue;
-      const [high, middle, low, type, flags] = this.#header;
-      this.#headerBytes = 0;
-      this.#payloadLeft = high << 16 | middle << 8 | low;
-      this.#mayInterrupt = ![TYPE.headers, TYPE.pushPromise, TYPE.continuation].includes(type) ||
-        !!(flags & END_HEADERS);
-      if (type === TYPE.goaway) this.#state = "told";
-    }
-    return bytes;
-  }
 }
 
 /** With more unanswered requests than this, the connection is passed on without being followed. */
@@ -82,6 +45,13 @@ class Http1Close implements GracefulClose {
     return method === "HEAD" || status === 204 || status === 304 ? "none" : "as-stated-or-until-close";
   });
   #leaving = false;
+  /** An idle client cannot be asked: there is no response in which to do so. */
+  readonly isAsked = false;
+  activeMs = performance.now();
+
+  get hasRequest(): boolean {
+    return this.#waiting.length > 0 || this.#requests.isLost || !this.#responses.isBetween;
+  }
 
   get isIdle(): boolean {
     return this.#waiting.length === 0 && this.#requests.isBetween && this.#responses.isBetween;
@@ -91,11 +61,17 @@ class Http1Close implements GracefulClose {
     this.#leaving = true;
   }
 
+  lastBytes(): Uint8Array {
+    return new Uint8Array();
+  }
+
   request(bytes: Uint8Array): void {
+    this.activeMs = performance.now();
     this.#requests.pass(bytes);
   }
 
   response(bytes: Uint8Array): Uint8Array {
+    if (bytes.length > 0) this.activeMs = performance.now();
     const at = this.#responses.pass(bytes);
     // Pipelined requests behind this one would be lost.
     const isLast = this.#waiting.length === 0 && !this.#requests.isLost;

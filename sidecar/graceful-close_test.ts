@@ -22,6 +22,41 @@ Deno.test("GOAWAY goes in once, between frames and outside a header block, howev
   );
 });
 
+Deno.test("HTTP/2 is idle exactly when it has no stream, however the bytes are cut", () => {
+  const on = (id, type, flags, ...payload) => Uint8Array.of(0, 0, payload.length, type, flags, 0, 0, 0, id, ...payload);
+  const steps = [
+    ["request", bytesOf("PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n"), true],
+    ["response", on(0, 4, 0), true],
+    // An answer that ends with a continued block of headers, before its request has ended.
+    ["request", on(1, 1, 4, 7), false],
+    ["response", on(1, 1, 1, 7), false],
+    ["request", on(1, 0, 1, 7, 7, 7, 7, 7, 7, 7), false],
+    ["response", on(1, 9, 4), true],
+    ["request", on(0, 6, 0, ...Array(8).fill(1)), true],
+    // Trailers that cross a reset open no stream.
+    ["request", on(3, 1, 4), false],
+    ["response", on(3, 3, 0, 0, 0, 0, 8), true],
+    ["request", on(3, 1, 5), true],
+    // A padded promise outlives the request that caused it.
+    ["request", on(5, 1, 5), false],
+    ["response", concat([on(5, 5, 12, 1, 0, 0, 0, 2, 0), on(5, 1, 5)]), false],
+    ["request", on(2, 3, 0, 0, 0, 0, 8), true],
+    // The server's GOAWAY ends the streams above the one that it names.
+    ["request", concat([on(7, 1, 5), on(9, 1, 5)]), false],
+    ["response", on(0, 7, 0, 0, 0, 0, 7, 0, 0, 0, 0), false],
+    ["response", on(7, 1, 5), true],
+    ["request", on(11, 1, 5), true],
+  ];
+  for (let size = 1; size < 30; size++) {
+    const closer = gracefulCloseFor(steps[0][1]);
+    for (const [i, [way, bytes, isIdle]] of steps.entries()) {
+      for (let at = 0; at < bytes.length; at += size) closer[way](bytes.subarray(at, at + size));
+      assert.equal(closer.isIdle, isIdle, `step ${i}, in pieces of ${size}`);
+    }
+    assert.deepEqual(closer.lastBytes(), on(0, 7, 0, 0, 0, 0, 7, 0, 0, 0, 0));
+  }
+});
+
 Deno.test("HTTP/1.1 is idle only between exchanges, and a body that looks like a head is left alone", () => {
   const decoy = "HTTP/1.1 200 OK\r\n\r\n";
   const exchanges = [

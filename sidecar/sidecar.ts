@@ -4,31 +4,54 @@ import { type Address, formatAddress, listening } from "../platform/address.ts";
 import { type HttpServer, serveHttp } from "../platform/http.ts";
 import { closeQuietly } from "../platform/stream.ts";
 import { type Logger, type Sample, Telemetry } from "../platform/telemetry.ts";
-import type { Session } from "./relay.ts";
+import { type ConnectionLimits, Connections } from "./connections.ts";
+import { roomForConnections } from "./open-files.ts";
+import type { Relay } from "./relay.ts";
+import { hasExpired } from "./stream.ts";
 import type { ContextOptions } from "./tls/context.ts";
 import { Credentials } from "./tls/credentials.ts";
+import type { UpstreamCheck } from "./upstream-check.ts";
 
 export interface SidecarOptions extends ContextOptions {
   listen: Address;
   /** For health and metrics. */
   http?: Address;
+  /** It is lowered to what the limit of open files has room for. */
   maxConnections?: number;
-  /** A connection on which no byte moves for so long is closed. */
+  /** A connection that has sent nothing for so long after its start is closed. */
+  firstByteMs?: number;
+  /** A connection on which nothing but pings moves for so long is closed. */
   idleMs?: number;
   /** How long requests get to finish at a stop. */
   drainMs?: number;
   log?: Logger;
 }
 
-export const DEFAULTS = { maxConnections: 4096, idleMs: 600_000, drainMs: 30_000, warm: 2 };
-const CONNECT_MS = 5000, UPKEEP_MS = 1000, DRAIN_STEP_MS = 50;
+export const DEFAULTS = { maxConnections: 4096, firstByteMs: 10_000, idleMs: 600_000, drainMs: 30_000, warm: 2 };
+const CONNECT_MS = 5000, UPKEEP_MS = 1000, DRAIN_STEP_MS = 50, ACCEPT_RETRY_MS = 100;
+const EXPIRED = "its own certificate has expired";
 
 /** What differs between the inbound and the outbound side. */
 export interface Side {
-  serve(connection: Deno.TcpConn): Session;
+  serve(connection: Deno.TcpConn): Relay;
+  /** Its `--upstream`, without which it is not healthy. */
+  upstream?: UpstreamCheck;
+  /** The peers of its routes. It is healthy while it can serve any of them. */
+  peers?: readonly UpstreamCheck[];
   /** Called each second, and at once when the certificates have changed. */
   upkeep?(reloaded: boolean): void;
   close?(): void;
+}
+
+export interface SidecarHealth {
+  healthy: boolean;
+  /** Why it is not healthy. */
+  reasons: string[];
+  /** The upstream and the peers that failed their last probe. */
+  unreachable: string[];
+  draining: boolean;
+  connections: number;
+  key: string;
 }
 
 export async function connectTo(address: Address): Promise<Deno.TcpConn> {
@@ -53,7 +76,7 @@ export class Sidecar {
   readonly #listener: Deno.TcpListener;
   readonly #http?: HttpServer;
   readonly #side: Side;
-  readonly #sessions = new Set<Session>();
+  readonly #connections: Connections;
   readonly #upkeep: ReturnType<typeof setInterval>;
   readonly #accepting: Promise<void>;
   #draining = false;
@@ -63,12 +86,14 @@ export class Sidecar {
     this.telemetry = new Telemetry(options.log);
     this.credentials = undo.adopt(new Credentials(options), closeQuietly);
     this.#listener = undo.use(listening(formatAddress(options.listen), () => Deno.listen(options.listen)));
+    this.#connections = new Connections(this.#limits(), this.telemetry);
     this.#side = side(this);
     this.#http = options.http && serveHttp(options.http, this);
     undo.move();
-    if (!this.health().healthy) this.telemetry.log("warn", "expired", { reason: "its own certificate has expired" });
+    if (hasExpired(this.credentials.context)) this.telemetry.log("warn", "expired", { reason: EXPIRED });
     this.#side.upkeep?.(false);
-    this.#upkeep = setInterval(() => (this.#closeIdle(), this.reload()), UPKEEP_MS);
+    this.#probe();
+    this.#upkeep = setInterval(() => (this.#connections.upkeep(), this.reload(), this.#probe()), UPKEEP_MS);
     this.#accepting = this.#accept();
   }
 
@@ -84,14 +109,23 @@ export class Sidecar {
     this.#side.upkeep?.(reloaded);
   }
 
-  health(): { healthy: boolean; draining: boolean; connections: number; key: string } {
-    const { expiresMs, keyType: key } = this.credentials.context, draining = this.#draining;
-    return { healthy: !draining && Date.now() < expiresMs, draining, connections: this.#sessions.size, key };
+  health(): SidecarHealth {
+    const { context } = this.credentials, { upstream } = this.#side, draining = this.#draining;
+    const dead = this.#checks().filter(({ failure }) => failure), isAllDead = dead.length === this.#checks().length;
+    const reasons = [
+      ...draining ? ["it is draining"] : [],
+      ...hasExpired(context) ? [EXPIRED] : [],
+      ...Date.now() < context.startsMs ? ["its own certificate is not valid yet"] : [],
+      ...dead.filter((each) => each === upstream || isAllDead)
+        .map(({ name, failure }) => `its upstream ${name} is unreachable: ${failure}`),
+    ];
+    const unreachable = dead.map(({ name }) => name), connections = this.#connections.size;
+    return { healthy: reasons.length === 0, reasons, unreachable, draining, connections, key: context.keyType };
   }
 
   gauges(): Sample[] {
     return [
-      ["connections", {}, this.#sessions.size],
+      ["connections", {}, this.#connections.size],
       ["certificate_expiry_seconds", {}, Math.round(this.credentials.context.expiresMs / 1000)],
     ];
   }
@@ -103,42 +137,51 @@ export class Sidecar {
     clearInterval(this.#upkeep);
     this.#listener.close();
     await this.#accepting;
-    for (; this.#sessions.size > 0 && performance.now() < deadlineMs; await sleep(DRAIN_STEP_MS)) {
-      for (const session of this.#sessions) session.drain();
+    for (; this.#connections.size > 0 && performance.now() < deadlineMs; await sleep(DRAIN_STEP_MS)) {
+      this.#connections.drain();
     }
-    if (this.#sessions.size > 0) this.telemetry.log("warn", "cut", { connections: this.#sessions.size });
-    for (const session of this.#sessions) session.close();
+    if (this.#connections.size > 0) this.telemetry.log("warn", "cut", { connections: this.#connections.size });
+    this.#connections.close();
     this.#side.close?.();
     await this.#http?.close();
     this.credentials.close();
   }
 
-  #closeIdle(): void {
-    const { idleMs = DEFAULTS.idleMs } = this.options;
-    for (const session of this.#sessions) if (performance.now() - session.activeMs > idleMs) session.close();
+  #limits(): ConnectionLimits {
+    const { options } = this, wanted = options.maxConnections ?? DEFAULTS.maxConnections;
+    const maxConnections = Math.min(wanted, roomForConnections());
+    if (maxConnections < wanted) {
+      const reason = `the limit of open files has no room for ${wanted} connections; raise it with \`ulimit -n\``;
+      this.telemetry.log("warn", "limited", { maxConnections, reason });
+    }
+    const { firstByteMs = DEFAULTS.firstByteMs, idleMs = DEFAULTS.idleMs, drainMs = DEFAULTS.drainMs } = options;
+    return { maxConnections, firstByteMs, idleMs, drainMs };
+  }
+
+  #checks(): UpstreamCheck[] {
+    const { upstream, peers = [] } = this.#side;
+    return [...new Set(upstream ? [upstream, ...peers] : peers)];
+  }
+
+  /** Without an HTTP side nobody can ask for its health, so an upstream that works is left in peace. */
+  #probe(): void {
+    for (const check of this.#checks()) check.upkeep(this.telemetry, this.#http !== undefined);
   }
 
   async #accept(): Promise<void> {
-    const { telemetry } = this, { maxConnections = DEFAULTS.maxConnections } = this.options;
     while (!this.#draining) {
       let connection;
       try {
-        connection = await this.#listener.accept();
-        const from = connection.remoteAddr.hostname;
-        if (this.#sessions.size >= maxConnections) throw new Error(`${maxConnections} connections are open`);
-        connection.setNoDelay(true);
-        connection.setKeepAlive(true);
-        const session = this.#side.serve(connection);
-        this.#sessions.add(session);
-        telemetry.count("connections_total");
-        session.done.catch(({ message }) => telemetry.refused({ from, reason: message }))
-          .finally(() => this.#sessions.delete(session));
+        const accepted = connection = await this.#listener.accept();
+        accepted.setNoDelay(true);
+        accepted.setKeepAlive(true);
+        this.#connections.admit(accepted.remoteAddr.hostname, () => this.#side.serve(accepted));
       } catch (error) {
         if (connection) closeQuietly(connection);
         if (this.#draining) return;
-        telemetry.refused({ reason: (error as Error).message });
-        // Out of file descriptors, most likely.
-        if (!connection) await sleep(100);
+        this.telemetry.refused({ reason: (error as Error).message });
+        // Out of files, most likely. Closing a connection frees one.
+        if (!connection && !this.#connections.makeRoom()) await sleep(ACCEPT_RETRY_MS);
       }
     }
   }

@@ -1,21 +1,23 @@
-import { closeQuietly, type Stream } from "../platform/stream.ts";
-import { readSome, startingWith } from "./stream.ts";
+import { closeQuietly } from "../platform/stream.ts";
+import { hasExpired, type PeerStream, readSome, startingWith } from "./stream.ts";
 
 /** A spare is replaced before a firewall, or the peer, would forget it. */
-const MAX_AGE_MS = 60_000;
+export const SPARE_AGE_MS = 60_000;
 
 interface Spare {
-  stream: Promise<Stream>;
+  stream: Promise<PeerStream>;
   dialledMs: number;
+  expiresMs?: number;
 }
 
 /** Connections whose handshake is done before anyone asks for them. */
 export class WarmPool {
   #spares: Spare[] = [];
 
-  constructor(private readonly dial: () => Promise<Stream>, private size: number) {}
+  constructor(private readonly dial: () => Promise<PeerStream>, private size: number) {}
 
-  async take(): Promise<Stream> {
+  async take(): Promise<PeerStream> {
+    this.#discard(hasExpired);
     const spare = this.#spares.shift();
     // A spare may have failed while the peer was down. The peer may be back, so dial again.
     const stream = await (spare?.stream.catch(this.dial) ?? this.dial());
@@ -26,12 +28,13 @@ export class WarmPool {
 
   /** Call it now and then: a spare that fails is not replaced until the next call. */
   fill(): void {
-    this.#discard(({ dialledMs }) => performance.now() - dialledMs > MAX_AGE_MS);
+    this.#discard((spare) => hasExpired(spare) || performance.now() - spare.dialledMs > SPARE_AGE_MS);
     while (this.#spares.length < this.size) {
       const forget = () => this.#discard((other) => other === spare);
       const spare: Spare = {
         dialledMs: performance.now(),
         stream: this.dial().then((stream) => {
+          spare.expiresMs = stream.expiresMs;
           // A read is the only way to learn that the peer has closed it.
           const first = readSome(stream);
           first.then((bytes) => bytes ?? forget(), forget);

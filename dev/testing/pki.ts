@@ -11,11 +11,13 @@ export interface PkiOptions {
   names?: string[];
   algorithm?: string;
   expired?: boolean;
+  /** When it expires, to the second. */
+  expiresMs?: number;
 }
 
 /** Writes `ca.pem`, `cert.pem` with its chain, and `key.pem`. Returns the directory. */
 export function makePki(directory: string, options: PkiOptions = {}): string {
-  const { issuer, trusts = issuer, names = [], algorithm = "ML-DSA-65", expired } = options;
+  const { issuer, trusts = issuer, names = [], algorithm = "ML-DSA-65", expired, expiresMs } = options;
   const read = (home: string, name: string) => Deno.readTextFileSync(`${home}/${name}.pem`);
   Deno.mkdirSync(directory, { recursive: true });
   const extensions = names.length > 0
@@ -26,6 +28,7 @@ export function makePki(directory: string, options: PkiOptions = {}): string {
     ...["-subj", `/CN=${directory.split("/").at(-1)}`, ...extensions.flatMap((each) => ["-addext", each])],
     ...issuer ? ["-CA", `${issuer}/cert.pem`, "-CAkey", `${issuer}/key.pem`] : [],
     ...expired ? ["-not_before", "20200101000000Z", "-not_after", "20200102000000Z"] : [],
+    ...expiresMs ? ["-not_after", new Date(expiresMs).toISOString().replace(/[-:T]|\.\d+/g, "")] : [],
   ]);
   assert.ok(made.success, made.stderr);
   const intermediates = issuer && read(issuer, "cert") !== read(issuer, "ca") ? read(issuer, "cert") : "";

@@ -2,7 +2,7 @@
 import { Buffer } from "node:buffer";
 import { Duplex } from "node:stream";
 import { closeQuietly, type Stream, writeFully } from "../../platform/stream.ts";
-import { CHUNK_BYTES } from "../stream.ts";
+import { CHUNK_BYTES, type PeerStream } from "../stream.ts";
 
 /** How long to wait for TLS's close_notify to be sent before the socket is closed anyway. */
 const CLOSE_TIMEOUT_MS = 1000;
@@ -11,8 +11,10 @@ function joined(chunks: { chunk: Buffer }[]): Buffer {
   return chunks.length === 1 ? chunks[0].chunk : Buffer.concat(chunks.map(({ chunk }) => chunk));
 }
 
+export type PeerSocket = Duplex & Pick<PeerStream, "expiresMs">;
+
 /** A socket for a client of Node's. */
-export function socketOver(stream: Stream): Duplex {
+export function socketOver(stream: PeerStream): PeerSocket {
   const buffer = Buffer.alloc(CHUNK_BYTES);
   const socket: Duplex = new Duplex({
     allowHalfOpen: false,
@@ -24,13 +26,18 @@ export function socketOver(stream: Stream): Duplex {
     },
     // A peer may answer and close before it has read all. The read that follows tells how it ended.
     writev: (chunks, done) => void writeFully(stream, joined(chunks)).then(() => done(), () => done()),
+    // Node ends a socket that it has finished with, and waits for the peer to close. Open5GS never does.
+    final(done) {
+      done();
+      socket.destroy();
+    },
     destroy(error, done) {
       const timer = setTimeout(() => closeQuietly(stream), CLOSE_TIMEOUT_MS);
       stream.closeWrite().catch(() => {}).then(() => (clearTimeout(timer), closeQuietly(stream)));
       done(error);
     },
   });
-  return socket.on("error", () => {});
+  return Object.assign(socket.on("error", () => {}), { expiresMs: stream.expiresMs });
 }
 
 /** A connection in memory: what is written to `stream` is read from `socket`, and the other way round. */

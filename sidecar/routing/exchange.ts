@@ -1,12 +1,13 @@
 import type { Telemetry } from "../../platform/telemetry.ts";
 import type { Link } from "./link.ts";
-import { Problem } from "./problem.ts";
+import { Problem, type ProblemAnswer } from "./problem.ts";
 import type { Choice, Routes, Target } from "./routes.ts";
 
 export interface Routing {
   routes: Routes<Link>;
   telemetry: Telemetry;
   answerMs: number;
+  ownName?(): string | undefined;
 }
 
 /** One request's route, its time-out and its metrics, in either version of HTTP. */
@@ -52,11 +53,12 @@ export class Exchange {
     this.routing.telemetry.count("retries_total", { route: this.#route });
   }
 
-  failed(error: unknown): Problem {
+  /** Counts and logs the failure, and gives the answer for it. */
+  failed(error: unknown): ProblemAnswer {
     const problem = Problem.from(error);
     this.#count(this.#route === "none" ? "refused" : "failed");
     this.routing.telemetry.refused({ route: this.#route, status: problem.status, reason: problem.message });
-    return problem;
+    return problem.answerFrom(this.routing.ownName?.());
   }
 
   #count(outcome: string): void {

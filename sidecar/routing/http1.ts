@@ -5,7 +5,7 @@ import { Exchange, type Routing } from "./exchange.ts";
 import { type Field, pairsOf, valuesOf, without } from "./fields.ts";
 import { LIMITS } from "./limits.ts";
 import type { Link } from "./link.ts";
-import { Problem, PROBLEM_TYPE } from "./problem.ts";
+import { Problem } from "./problem.ts";
 import { API_ROOT, splitUri } from "./routes.ts";
 
 const HOP_BY_HOP = ["connection", "keep-alive", "proxy-connection", "proxy-authorization", "upgrade"];
@@ -35,9 +35,10 @@ export function http1Server(routing: Routing): (socket: Duplex) => void {
   };
   const refuse = (socket: Duplex, problem: Problem) => {
     if (!socket.writable || queues.get(socket)!.length > 0) return void socket.destroy();
-    const { status, body } = new Exchange(routing).failed(problem);
+    const { status, headers, body } = new Exchange(routing).failed(problem);
     const line = `HTTP/1.1 ${status} ${http.STATUS_CODES[status]}`;
-    socket.end(`${line}\r\nContent-Type: ${PROBLEM_TYPE}\r\nConnection: close\r\n\r\n${body}`);
+    const fields = Object.entries(headers).map((field) => field.join(": "));
+    socket.end([line, ...fields, "Connection: close", "", body].join("\r\n"));
   };
   server.on("request", enqueue).on("checkContinue", enqueue).on("checkExpectation", enqueue);
   server.on("connect", (_, socket) => refuse(socket, Problem.tunnel()));
@@ -71,9 +72,9 @@ async function forward(request: http.IncomingMessage, response: http.ServerRespo
     const kept = without(endToEnd(fields), ["host", ...isLastHop ? [API_ROOT] : []]);
     await deliver(request, response, exchange, link, path, [["Host", authority], ...kept]);
   } catch (error) {
-    const { status, body } = exchange.failed(error);
+    const { status, headers, body } = exchange.failed(error);
     if (response.headersSent) response.destroy();
-    else response.writeHead(status, http.STATUS_CODES[status], { "Content-Type": PROBLEM_TYPE }).end(body);
+    else response.writeHead(status, http.STATUS_CODES[status], headers).end(body);
   }
   exchange.stopWaiting();
   request.unpipe().resume();

@@ -8,7 +8,6 @@ import { HTTP2_OPTIONS, LIMITS } from "./limits.ts";
 import type { Link } from "./link.ts";
 import { beforeDestroy, endingSafely, watchingEnd, whenRoom } from "./http2-workarounds.ts";
 import type { Multiplex } from "./multiplex.ts";
-import { PROBLEM_TYPE } from "./problem.ts";
 import { API_ROOT } from "./routes.ts";
 
 const { NGHTTP2_CANCEL, NGHTTP2_FLAG_END_STREAM, NGHTTP2_INTERNAL_ERROR, NGHTTP2_REFUSED_STREAM } = http2.constants;
@@ -106,10 +105,10 @@ class Forwarding {
         ], headers),
       );
     } catch (error) {
-      const { status, body } = exchange.failed(error);
+      const { status, headers, body } = exchange.failed(error);
       if (client.headersSent) client.close(NGHTTP2_INTERNAL_ERROR);
       else if (isOpen(client)) {
-        client.respond({ ":status": status, "content-type": PROBLEM_TYPE });
+        client.respond({ ":status": status, ...headers });
         if (client.writable) client.end(body);
       }
     }

@@ -1,8 +1,8 @@
 /** The connections to one peer: one HTTP/2 session, idle HTTP/1.1 connections, and a spare for whichever is needed. */
 import type { Duplex } from "node:stream";
-import type { Stream } from "../../platform/stream.ts";
+import { hasExpired, type PeerStream } from "../stream.ts";
 import { WarmPool } from "../warm.ts";
-import { socketOver } from "./duplex.ts";
+import { type PeerSocket, socketOver } from "./duplex.ts";
 import { LIMITS } from "./limits.ts";
 import { Multiplex } from "./multiplex.ts";
 import { Problem } from "./problem.ts";
@@ -12,15 +12,19 @@ export type Protocol = "h2" | "http/1.1";
 export class Link {
   readonly #spares: Record<Protocol, WarmPool>;
   readonly #used = new Set<Protocol>();
-  readonly #sockets = new Set<Duplex>();
+  readonly #sockets = new Set<PeerSocket>();
   /** Idle connections, each with the time at which it is closed. */
-  readonly #idle = new Map<Duplex, number>();
+  readonly #idle = new Map<PeerSocket, number>();
   /** The HTTP/1.1 connections made with the current certificates. */
   #reusable = new WeakSet<Duplex>();
   #multiplex?: Promise<Multiplex>;
   #closed = false;
 
-  constructor(dial: (protocol: Protocol) => Promise<Stream>, private readonly answerMs: number) {
+  constructor(
+    dial: (protocol: Protocol) => Promise<PeerStream>,
+    private readonly answerMs: number, /** How long requests get to finish after a certificate has expired. */
+    private readonly drainMs: number,
+  ) {
     this.#spares = { "h2": new WarmPool(() => dial("h2"), 1), "http/1.1": new WarmPool(() => dial("http/1.1"), 1) };
   }
 
@@ -38,11 +42,11 @@ export class Link {
   }
 
   /** A connection for one HTTP/1.1 request. */
-  async borrow(): Promise<Duplex> {
+  async borrow(): Promise<PeerSocket> {
     for (const [socket, untilMs] of [...this.#idle].reverse()) {
       this.#idle.delete(socket);
       socket.off("data", discard);
-      if (socket.readable && socket.writable && performance.now() < untilMs) return socket;
+      if (socket.readable && socket.writable && performance.now() < untilMs && !hasExpired(socket)) return socket;
       socket.destroy();
     }
     const reusable = this.#reusable, socket = await this.#open("http/1.1");
@@ -50,7 +54,7 @@ export class Link {
     return socket;
   }
 
-  giveBack(socket: Duplex, keepMs: number): void {
+  giveBack(socket: PeerSocket, keepMs: number): void {
     if (socket.destroyed || !this.#reusable.has(socket) || this.#idle.size >= LIMITS.idleConnections) {
       return void socket.destroy();
     }
@@ -65,7 +69,11 @@ export class Link {
       this.#multiplex = undefined;
       for (const pool of Object.values(this.#spares)) pool.flush();
     }
-    for (const [socket, untilMs] of this.#idle) if (reloaded || performance.now() > untilMs) socket.destroy();
+    for (const [socket, untilMs] of this.#idle) {
+      if (reloaded || performance.now() > untilMs || hasExpired(socket)) socket.destroy();
+    }
+    this.#multiplex?.then((multiplex) => multiplex.isOpen || multiplex.retire(), () => {});
+    for (const socket of this.#sockets) if (Date.now() > socket.expiresMs! + this.drainMs) socket.destroy();
     for (const protocol of this.#used.size > 0 ? this.#used : ["h2" as const]) this.#spares[protocol].fill();
   }
 
@@ -75,11 +83,11 @@ export class Link {
     for (const socket of this.#sockets) socket.destroy();
   }
 
-  async #open(protocol: Protocol): Promise<Duplex> {
+  async #open(protocol: Protocol): Promise<PeerSocket> {
     if (this.#closed) throw new Problem(503, "the sidecar is stopping");
     this.#used.add(protocol);
     const stream = await this.#spares[protocol].take().catch(({ message }) => {
-      throw new Problem(504, message, "TARGET_NF_NOT_REACHABLE");
+      throw Problem.unreachable(message);
     });
     const socket = socketOver(stream);
     if (this.#closed) throw (socket.destroy(), new Problem(503, "the sidecar is stopping"));

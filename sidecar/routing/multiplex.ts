@@ -1,6 +1,7 @@
 /** One HTTP/2 session to a peer, and the requests that wait for a place on it. */
 import { type ClientHttp2Session, connect } from "node:http2";
-import type { Duplex } from "node:stream";
+import { hasExpired } from "../stream.ts";
+import type { PeerSocket } from "./duplex.ts";
 import { HTTP2_OPTIONS, LIMITS } from "./limits.ts";
 import { endingSafely } from "./http2-workarounds.ts";
 import { Problem } from "./problem.ts";
@@ -19,7 +20,7 @@ export class Multiplex {
   #requests = 0;
   #isRetired = false;
 
-  private constructor(readonly socket: Duplex) {
+  private constructor(readonly socket: PeerSocket) {
     this.session = endingSafely(connect("http://peer", { ...HTTP2_OPTIONS, createConnection: () => socket }));
     this.session.on("goaway", (_, lastStreamId) => (this.lastStreamId = lastStreamId, this.retire()));
     this.session.on("close", () => (socket.destroy(), this.retire()));
@@ -30,7 +31,7 @@ export class Multiplex {
   }
 
   /** Waits for the peer's SETTINGS: only they show that it took our certificate, and that a function is behind it. */
-  static async open(socket: Duplex, waitMs: number): Promise<Multiplex> {
+  static async open(socket: PeerSocket, waitMs: number): Promise<Multiplex> {
     const multiplex = new Multiplex(socket), { session } = multiplex;
     await new Promise((resolve, reject) => {
       const timer = setTimeout(() => (reject(Problem.late(waitMs)), socket.destroy()), waitMs);
@@ -42,12 +43,12 @@ export class Multiplex {
   }
 
   get isOpen(): boolean {
-    return !this.#isRetired && !this.session.closed && !this.session.destroyed;
+    return !this.#isRetired && !this.session.closed && !this.session.destroyed && !hasExpired(this.socket);
   }
 
   /** False if the session was retired first. After true, call `leave`. */
   enter(waitMs: number): Promise<boolean> {
-    if (!this.isOpen) return Promise.resolve(false);
+    if (!this.isOpen) return (this.retire(), Promise.resolve(false));
     return new Promise((resolve, reject) => {
       const timer = setTimeout(() => (this.#waiting.delete(wake), reject(Problem.late(waitMs))), waitMs);
       const wake = (hasPlace: boolean) => (clearTimeout(timer), this.#waiting.delete(wake), resolve(hasPlace));
@@ -58,7 +59,7 @@ export class Multiplex {
 
   leave(): void {
     this.#taken--;
-    if (this.#isRetired || ++this.#requests > MAX_REQUESTS) this.retire();
+    if (!this.isOpen || ++this.#requests > MAX_REQUESTS) this.retire();
     else this.#admit();
   }
 

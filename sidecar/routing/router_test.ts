@@ -188,8 +188,8 @@ test("a peer that is down, misnamed or silent gets a ProblemDetails and harms no
     `${await lab.serve("silent1", http.createServer(() => {}))},nrf`,
   ], { answerMs: 1000 });
   const session = outbound.connect();
-  const cases = [["down", /504.*cannot reach/s], ["misnamed", /504.*mismatch/s], ["empty", /"status":502/]];
-  await Promise.all([...cases, ["silent", /504.*TIMED_OUT_REQUEST/s]].map(async ([name, says]) => {
+  const cases = [["down", /504.*cannot reach/s], ["misnamed", /504.*mismatch/s], ["empty", /504.*no answer/s]];
+  await Promise.all([...cases, ["silent", /504.*was silent/s]].map(async ([name, says]) => {
     const [two, one, good] = await Promise.all([
       ask(session, name),
       say(outbound, `GET / HTTP/1.1\nHost: ${name.replace("silent", "silent1")}\n\n`),
@@ -197,8 +197,21 @@ test("a peer that is down, misnamed or silent gets a ProblemDetails and harms no
     ]);
     assert.match(two.text, says);
     assert.match(one, says);
+    for (const text of [two.text, one]) assert.match(text, /"cause":"TARGET_NF_NOT_REACHABLE"/);
+    assert.match(two.raw.join(" "), /server SCP-sibauth/);
+    assert.match(one, /^Server: SCP-sibauth$/m);
     assert.equal(good.text, "ok");
   }));
+});
+
+test("a malformed apiRoot and a malformed answer each have their own ProblemDetails", async (lab) => {
+  const garbled = http.createServer(({ socket }) => socket.end("not HTTP\r\n\r\n"));
+  const outbound = lab.outbound([await lab.serve("nrf", garbled)]);
+  assert.match(await say(outbound, "GET / HTTP/1.1\nHost: nrf\n\n"), /^HTTP\/1.1 502.*malformed/s);
+  for (const root of ["nrf", "http://nrf?x", "http://nrf:0"]) {
+    const answer = await say(outbound, `GET / HTTP/1.1\nHost: nrf\n3gpp-Sbi-Target-apiRoot: ${root}\n\n`);
+    assert.match(answer, /^HTTP\/1.1 400.*"cause":"MANDATORY_IE_INCORRECT"/s);
+  }
 });
 
 test("a reset is passed on either way, and what was cut never looks whole", async (lab) => {
@@ -249,7 +262,7 @@ test("across GOAWAYs and a reload each request is processed once, and a lost one
   assert.ok(sessions.size >= 3 && sessions.size < 10, `${sessions.size}`);
   assert.equal((await ask(session, "nrf", "/second", "again")).text, "again");
   assert.equal((await ask(session, "nrf", "/never")).code, NGHTTP2_REFUSED_STREAM);
-  assert.equal((await ask(session, "nrf", "/lost")).status, 502);
+  assert.equal((await ask(session, "nrf", "/lost")).status, 504);
   assert.deepEqual(processed, ["again", "/lost"]);
 });
 

@@ -1,7 +1,7 @@
 /** Decides which configured peer a request is for. A request only ever picks among them; it never gives an address. */
 import { isIP } from "node:net";
 import { SibauthError } from "../../errors.ts";
-import { type Address, parseAddress } from "../../platform/address.ts";
+import { type Address, formatAddress, parseAddress } from "../../platform/address.ts";
 import { Problem } from "./problem.ts";
 
 /** Another function's inbound sidecar. */
@@ -9,6 +9,11 @@ export interface Peer {
   address: Address;
   /** The name that its certificate must have. */
   name: string;
+}
+
+/** As in `--route`: HOST:PORT,NAME. */
+export function formatPeer({ address, name }: Peer): string {
+  return `${formatAddress(address)},${name}`;
 }
 
 export interface Route extends Peer {
@@ -94,8 +99,8 @@ export class Routes<Link> {
     if (method === "CONNECT") throw Problem.tunnel();
     if (apiRoots.length === 0) return this.#choice(this.#match(authority, 80), authority, path, false);
     const root = apiRoots.length === 1 ? splitUri(apiRoots[0]) : null;
-    if (!root || /[?#]/.test(root.path) || !path.startsWith("/")) {
-      throw new Problem(400, "3gpp-Sbi-Target-apiRoot must be one URI, with no query", "INVALID_MSG_FORMAT");
+    if (!root || !parseAuthority(root.authority) || /[?#]/.test(root.path) || !path.startsWith("/")) {
+      throw new Problem(400, "3gpp-Sbi-Target-apiRoot must be one URI, with no query", "MANDATORY_IE_INCORRECT");
     }
     const label = this.#match(root.authority, root.port);
     // The fallback may be an SCP, which needs the header.

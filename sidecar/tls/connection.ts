@@ -2,9 +2,10 @@
 import { isIP } from "node:net";
 import { closeQuietly, type Stream, writeFully } from "../../platform/stream.ts";
 import { concat } from "../../schemes/bytes.ts";
-import { CHUNK_BYTES } from "../stream.ts";
+import { CHUNK_BYTES, hasExpired } from "../stream.ts";
+import { itemsOf, keyTypeOf, validityOf } from "./certificates.ts";
 import { isPostQuantum, type TlsContext } from "./context.ts";
-import { cString, keyTypeOf, type OpenSsl, openSsl, takeError, textAt } from "./library.ts";
+import { cString, type OpenSsl, openSsl, takeError, textAt } from "./library.ts";
 
 // From ssl.h and x509v3.h.
 const WANT_READ = 2, ZERO_RETURN = 6, SET_SERVER_NAME = 55, NO_PARTIAL_WILDCARDS = 0x4, NEVER_CHECK_SUBJECT = 0x20;
@@ -17,6 +18,8 @@ const scratch = new Uint8Array(4 * CHUNK_BYTES);
 export class TlsError extends Error {}
 
 export class TlsConnection implements Stream {
+  /** When the first certificate of either side expires. */
+  expiresMs = Infinity;
   readonly #lib = openSsl();
   readonly #incoming: Deno.PointerValue;
   readonly #outgoing: Deno.PointerValue;
@@ -52,8 +55,7 @@ export class TlsConnection implements Stream {
 
   /** The kinds of key in the peer's chain, from its own up to the CA's. */
   get keyTypes(): string[] {
-    const lib = this.#lib, chain = lib.SSL_get0_verified_chain(this.#live());
-    return Array.from({ length: lib.OPENSSL_sk_num(chain) }, (_, i) => keyTypeOf(lib.OPENSSL_sk_value(chain, i)));
+    return this.#peerChain().map(keyTypeOf);
   }
 
   async read(into: Uint8Array): Promise<number | null> {
@@ -95,6 +97,10 @@ export class TlsConnection implements Stream {
   #live(): Deno.PointerObject {
     if (this.#ssl === null) throw new TlsError("the connection is closed");
     return this.#ssl;
+  }
+
+  #peerChain(): Deno.PointerValue[] {
+    return itemsOf(this.#lib.SSL_get0_verified_chain(this.#live()));
   }
 
   #failure(): TlsError {
@@ -149,9 +155,13 @@ export class TlsConnection implements Stream {
         // After a failure, this is the alert that tells the peer why.
         await this.#send().catch((error) => Promise.reject(failure ?? error));
         if (failure) throw failure;
-        if (result === 1) return this;
+        if (result === 1) break;
         await this.#receive(buffer);
       }
+      this.expiresMs = Math.min(this.context.expiresMs, validityOf(this.#peerChain()).expiresMs);
+      // OpenSSL still takes a certificate just after that time, and the connection would be dropped unused.
+      if (hasExpired(this)) throw new TlsError("its own certificate or the peer's has expired");
+      return this;
     } catch (error) {
       this.close();
       throw late ? new TlsError(`the handshake took over ${HANDSHAKE_MS / 1000} s`) : error;

@@ -3,7 +3,8 @@ import { join } from "node:path";
 import { SibauthError } from "../../errors.ts";
 import { exists } from "../../platform/files.ts";
 import { warnIfExposed } from "../../platform/secrets.ts";
-import { cString, keyTypeOf, openSsl, takeError } from "./library.ts";
+import { dnsNamesOf, itemsOf, keyTypeOf, validityOf } from "./certificates.ts";
+import { cString, openSsl, takeError } from "./library.ts";
 
 export const PKI_FILES = { ca: "ca.pem", certificate: "cert.pem", key: "key.pem" } as const;
 
@@ -12,10 +13,16 @@ const POLICIES = {
   classical: { groups: "X25519", signatures: "ed25519:ecdsa_secp256r1_sha256" },
 };
 
-const DAY_MS = 86_400_000;
-
 // From ssl.h.
-const CTRL = { mode: 33, cacheMode: 44, groups: 92, signatures: 98, clientSignatures: 102, minVersion: 123 };
+const CTRL = {
+  mode: 33,
+  cacheMode: 44,
+  groups: 92,
+  signatures: 98,
+  clientSignatures: 102,
+  chain: 115,
+  minVersion: 123,
+};
 const TLS_1_3 = 0x0304,
   RELEASE_BUFFERS = 0x10,
   NO_AUTO_CHAIN = 0x08,
@@ -69,6 +76,9 @@ export class TlsContext {
   readonly classical: boolean;
   /** Of its own certificate. */
   readonly keyType: string;
+  readonly dnsName?: string;
+  /** Of its own certificate and the intermediates together. */
+  readonly startsMs: number;
   readonly expiresMs: number;
   #pointer: Deno.PointerValue;
 
@@ -81,10 +91,12 @@ export class TlsContext {
       this.#load(pki);
       warnIfExposed(join(pki, PKI_FILES.key));
       if (alpn?.length) ssl.SSL_CTX_set_alpn_select_cb(this.pointer, alpnSelector(alpn), null);
-      const certificate = ssl.SSL_CTX_get0_certificate(this.pointer),
-        [days, seconds] = [0, 0].map(() => new Int32Array(1));
-      ssl.ASN1_TIME_diff(days, seconds, null, ssl.X509_get0_notAfter(certificate));
-      this.expiresMs = Date.now() + days[0] * DAY_MS + seconds[0] * 1000;
+      const certificate = ssl.SSL_CTX_get0_certificate(this.pointer), chain = new BigUint64Array(1);
+      ssl.SSL_CTX_ctrl(this.pointer, CTRL.chain, 0n, chain);
+      const validity = validityOf([certificate, ...itemsOf(Deno.UnsafePointer.create(chain[0]))]);
+      this.startsMs = validity.startsMs;
+      this.expiresMs = validity.expiresMs;
+      this.dnsName = dnsNamesOf(certificate).find((name) => /^[\w.-]+$/.test(name));
       this.keyType = keyTypeOf(certificate);
       if (isPostQuantum(this.keyType) === classical) {
         throw new SibauthError(

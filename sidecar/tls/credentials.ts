@@ -15,10 +15,12 @@ export class Credentials {
     return this.#context;
   }
 
-  /** True if the files had changed. Throws, and changes nothing, if they do not load. */
+  /** True if the files had changed. Throws, and keeps the old ones, if they do not load. */
   reload(force = false): boolean {
     const stamp = this.#stampOfFiles();
     if (stamp === this.#stamp && !force) return false;
+    // A forced reload that fails is tried again, as the cause may pass.
+    this.#stamp = "";
     const fresh = new TlsContext(this.options);
     this.#context.close();
     this.#context = fresh;

@@ -51,7 +51,12 @@ const SYMBOLS = {
   X509_verify_cert_error_string: { parameters: ["i64"], result: "pointer" },
   X509_get0_pubkey: { parameters: ["pointer"], result: "pointer" },
   X509_get0_notAfter: { parameters: ["pointer"], result: "pointer" },
-  ASN1_TIME_diff: { parameters: ["buffer", "buffer", "pointer", "pointer"], result: "i32" },
+  X509_get0_notBefore: { parameters: ["pointer"], result: "pointer" },
+  X509_get_ext_d2i: { parameters: ["pointer", "i32", "pointer", "pointer"], result: "pointer" },
+  GENERAL_NAME_get0_value: { parameters: ["pointer", "buffer"], result: "pointer" },
+  GENERAL_NAMES_free: { parameters: ["pointer"], result: "void" },
+  ASN1_STRING_get0_data: { parameters: ["pointer"], result: "pointer" },
+  ASN1_TIME_to_tm: { parameters: ["pointer", "buffer"], result: "i32" },
   EVP_PKEY_get0_type_name: { parameters: ["pointer"], result: "pointer" },
   OPENSSL_sk_num: { parameters: ["pointer"], result: "i32" },
   OPENSSL_sk_value: { parameters: ["pointer", "i32"], result: "pointer" },
@@ -63,6 +68,9 @@ const SETTING = "SIBAUTH_LIBSSL";
 const NAMES = Deno.build.os === "darwin" ? ["libssl.4.dylib", "libssl.3.dylib"] : ["libssl.so.4", "libssl.so.3"];
 /** In OpenSSL's encoding, 0xMNN00PP0: major, minor and patch. */
 const OLDEST_VERSION = 0x30500000;
+
+/** ENFILE and EMFILE, with the flag by which OpenSSL marks an error of the system. */
+const OUT_OF_FILES = [0x8000_0017, 0x8000_0018];
 
 const inDirectory = (directory: string) => NAMES.map((name) => join(directory, name)).filter(exists);
 
@@ -118,13 +126,8 @@ export function textAt(pointer: Deno.PointerValue): string {
 
 /** The first cause in OpenSSL's queue of errors, which this empties. */
 export function takeError(): string {
-  const ssl = openSsl(), reason = textAt(ssl.ERR_reason_error_string(ssl.ERR_get_error()));
+  const ssl = openSsl(), code = ssl.ERR_get_error(), reason = textAt(ssl.ERR_reason_error_string(code));
   ssl.ERR_clear_error();
+  if (OUT_OF_FILES.includes(Number(code))) return "too many open files";
   return reason || "it cannot be read";
-}
-
-/** As in "ML-DSA-65". */
-export function keyTypeOf(certificate: Deno.PointerValue): string {
-  const ssl = openSsl(), key = ssl.X509_get0_pubkey(certificate);
-  return key === null ? "unknown" : textAt(ssl.EVP_PKEY_get0_type_name(key));
 }

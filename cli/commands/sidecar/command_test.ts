@@ -63,6 +63,44 @@ for (const side of ["inbound", "outbound"]) {
   );
 }
 
+const CROWD = "for _ in $(seq 1100); do exec {fd}<>/dev/tcp/127.0.0.1/$PORT; done; touch crowded; exec sleep 600";
+
+for (const [side, port] of [["inbound", "$IN"], ["outbound", "$OUT"]]) {
+  Deno.test(
+    `the ${side} side serves callers and reloads amid more connections than it has files`,
+    { ignore },
+    async () => {
+      const { out } = await withPair(`
+      mkdir www; echo served > www/small; nghttpd --no-tls -a 127.0.0.1 -d www $NF &
+      await h2 -o /dev/null http://127.0.0.1:$NF/small
+      start() {
+        (ulimit -n 1024; exec sibauth sidecar $1 --listen $2 --upstream $3 --pki pki --http 0 2>$1.log) &
+        await grep -q listening $1.log
+      }
+      pair; (ulimit -Sn 2048; PORT=${port}; ${CROWD}) & await test -e crowded
+      h2 -m 5 http://127.0.0.1:$OUT/small
+      kill -HUP $${side}; await grep -q reloaded ${side}.log
+      kill $${side}; wait $${side}; cat ${side}.log`);
+      assert.match(out, /^served\n.*"maxConnections":384.*"exited"/s);
+      assert.doesNotMatch(out, /many open files|"cut"/);
+    },
+  );
+}
+
+Deno.test("with no file left, accepting and reloading fail and then recover", {
+  ignore: ignore || !hasProgram("prlimit"),
+}, async () => {
+  const { out } = await withPair(`
+    mkdir www; echo served > www/small; nghttpd --no-tls -a 127.0.0.1 -d www $NF & pair
+    await h2 -o /dev/null http://127.0.0.1:$OUT/small
+    prlimit --pid $inbound --nofile=3:; kill -HUP $inbound
+    exec 9<>/dev/tcp/127.0.0.1/$IN
+    await grep -q 'reload-failed.*too many open files' inbound.log; await grep -q 'refused.*many open files' inbound.log
+    prlimit --pid $inbound --nofile=1024:
+    await grep -q '"reloaded"' inbound.log; await h2 http://127.0.0.1:$OUT/small`);
+  assert.equal(out, "served\n");
+});
+
 Deno.test("without OpenSSL 3.5 the sidecar says what to install, and the rest works", async () => {
   using shell = new Shell();
   const without = "export SIBAUTH_LIBSSL=$PWD/none.so";
