@@ -1,6 +1,5 @@
 /** Follows the streams of an HTTP/2 connection, to end it in the two steps of RFC 9113, 6.8. */
 import { concat } from "../schemes/bytes.ts";
-import type { GracefulClose } from "./graceful-close.ts";
 import { FLAG, FRAME, type Frame, goaway, Http2Frames, MAX_STREAM_ID } from "./http2-frames.ts";
 
 const PREFACE_BYTES = 24;
@@ -14,7 +13,8 @@ function leavesHeadersOpen({ type, flags }: Frame): boolean {
     !(flags & FLAG.endHeaders);
 }
 
-export class Http2Close implements GracefulClose {
+/** The `GracefulClose` of HTTP/2. */
+export class Http2Close {
   activeMs: number = performance.now();
   readonly #streams = new Map<number, number>();
   readonly #requests = new Http2Frames(PREFACE_BYTES, {
