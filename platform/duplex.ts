@@ -25,6 +25,11 @@ export function socketOver(stream: Stream): Duplex {
     },
     // A peer may answer and close before it has read all. The read that follows tells how it ended.
     writev: (chunks, done) => void writeFully(stream, joined(chunks)).then(() => done(), () => done()),
+    // Node ends a socket that it has finished with, and waits for the peer to close. Open5GS never does.
+    final(done) {
+      done();
+      socket.destroy();
+    },
     destroy(error, done) {
       const timer = setTimeout(() => closeQuietly(stream), CLOSE_TIMEOUT_MS);
       stream.closeWrite().catch(() => {}).then(() => (clearTimeout(timer), closeQuietly(stream)));
