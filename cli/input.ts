@@ -12,6 +12,7 @@ import { counted, type Output, report, reportError } from "./output.ts";
 export type InputMessage = Extract<InputItem, { bytes: Uint8Array }>;
 
 const CHUNK_BYTES = 1 << 16;
+const QUIET_MS = 2000;
 
 export function isStandardInput(file?: string): file is undefined | "-" | "/dev/stdin" {
   return file === undefined || file === "-" || file === "/dev/stdin";
@@ -21,14 +22,34 @@ function nameOf(file?: string): string {
   return isStandardInput(file) ? "standard input" : file;
 }
 
-async function* chunks(file?: string): AsyncGenerator<Uint8Array> {
+/** Says once, a while after the first bytes, that a command is still reading. Disposing of it calls that off. */
+class ReadingNote {
+  #timer?: ReturnType<typeof setTimeout>;
+
+  constructor(private readonly file: string | undefined, private readonly why = "has found no message yet") {}
+
+  start(): void {
+    const text = `note: sibauth has read ${nameOf(this.file)} for ${
+      QUIET_MS / 1000
+    } s and ${this.why}; reading goes on`;
+    this.#timer ??= setTimeout(() => report(text), QUIET_MS);
+  }
+
+  [Symbol.dispose](): void {
+    clearTimeout(this.#timer);
+  }
+}
+
+async function* chunks(file: string | undefined, note: ReadingNote): AsyncGenerator<Uint8Array> {
   try {
     using opened = isStandardInput(file) ? undefined : Deno.openSync(file);
-    if (!opened && Deno.stdin.isTerminal()) report("Paste the message, then press Ctrl-D on a line of its own.");
+    const isTyped = !opened && Deno.stdin.isTerminal();
+    if (isTyped) report("Paste the message, then press Ctrl-D on a line of its own.");
     for (;;) {
       const chunk = new Uint8Array(CHUNK_BYTES);
       const length = await (opened ?? Deno.stdin).read(chunk);
       if (length === null) return;
+      if (!isTyped) note.start();
       yield chunk.subarray(0, length);
     }
   } catch (error) {
@@ -65,7 +86,9 @@ export async function* readInput(
     if (sib1s === 0) report(`note: ${noSib1(file, frames).message}`);
   }
   const options = { format: flags.inputFormat, bare: flags.bare, eachLine, onCaptureEnd };
-  for await (const batch of readMessages(chunks(file), options)) {
+  using note = new ReadingNote(file);
+  for await (const batch of readMessages(chunks(file, note), options)) {
+    note[Symbol.dispose]();
     empty &&= batch.length === 0;
     yield batch;
   }
@@ -86,10 +109,19 @@ function placed(file: string | undefined, item: InputItem, { reason, message, hi
   return new SibauthError(reason, `${nameOf(file)}, ${placeOf(item)}: ${message}`, hint);
 }
 
+/** The same as {@link readInput}, for a command that does nothing before the input ends. */
+export async function* readToEnd(file: string | undefined, flags: InputFlags): AsyncGenerator<InputItem[]> {
+  using note = new ReadingNote(file, "cannot answer before it ends");
+  for await (const batch of readInput(file, flags)) {
+    note.start();
+    yield batch;
+  }
+}
+
 /** Each different message of the input. One that cannot be read refuses them all. */
 export async function readDistinct(file: string | undefined, flags: InputFlags): Promise<Message[]> {
   const messages = new Map<string, Message>();
-  for await (const batch of readInput(file, flags)) {
+  for await (const batch of readToEnd(file, flags)) {
     for (const item of batch) {
       try {
         if ("error" in item) throw item.error;
@@ -107,7 +139,9 @@ async function firstOf(file: string | undefined, flags: InputFlags): Promise<Uin
   function onCaptureEnd({ frames }: CaptureTally): never {
     throw noSib1(file, frames);
   }
-  for await (const batch of readMessages(chunks(file), { format: flags.inputFormat, bare: flags.bare, onCaptureEnd })) {
+  using note = new ReadingNote(file, "has found no SIB1 yet");
+  const options = { format: flags.inputFormat, bare: flags.bare, onCaptureEnd };
+  for await (const batch of readMessages(chunks(file, note), options)) {
     for (const item of batch) {
       if ("error" in item) throw placed(file, item, item.error);
       if (item.frame === undefined || startsAsSib1(item.bytes)) return item.bytes;

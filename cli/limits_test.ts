@@ -1,3 +1,4 @@
+import assert from "node:assert/strict";
 import { Shell } from "../dev/testing/shell.ts";
 
 Deno.test("input past a limit is refused by name, and endless input is not read to its end", async () => {
@@ -20,6 +21,40 @@ Deno.test("input past a limit is refused by name, and endless input is not read 
       [2, "sibauth inspect huge.pcap", /capture/],
       [2, "sibauth keygen --for sib1.hex --out many --threshold 2/11", /<= 10/],
       [2, "sibauth sign --key keys/cell --count 99999999 sib1.hex", /1 to 16777216/],
-    ]
+    ] as const
   ) await shell.exits(code, script, cause);
+});
+
+Deno.test("each kind of file is refused when it is endless zeros", async () => {
+  using shell = await Shell.withKeys("--audit ml-dsa");
+  // A pipe, as the built program has no permission to open /dev/zero.
+  await shell.ok("mkfifo zeros; sibauth audit export --key keys/cell -o archive");
+  const trust = "--trust keys/root.pub", tooLong = /zeros is longer than/, noMessage = /does not decode/;
+  const cases: [number, string, RegExp][] = [
+    [1, `verify ${trust} zeros`, noMessage],
+    [2, "keygen --for zeros --out more", noMessage],
+    [2, `verify ${trust} --notices zeros sib1.hex`, tooLong],
+    [2, `audit verify ${trust} zeros`, /not an audit archive|longer than/],
+    [2, `audit verify ${trust} --known zeros archive`, /not an audit archive|longer than/],
+    [2, "halt --key keys/amf zeros", tooLong],
+    [2, "authority enrol --key keys/amf zeros", tooLong],
+    [2, "forgery prove --key keys/cell --denial zeros sib1.hex", tooLong],
+    [2, "passphrase --key keys/root --passphrase-file zeros", tooLong],
+    [2, "keygen root --plmn 001-01 --scheme eddsa-cert --import zeros --out more", tooLong],
+    [2, "schemes --plugin zeros", /not a plain file/],
+  ];
+  for (const [code, words, cause] of cases) {
+    const feed = "while :; do cat /dev/zero > zeros || true; done 2> /dev/null";
+    await shell.exits(code, `set -m; (${feed}) > /dev/null & trap "kill -- -$!" EXIT; sibauth ${words}`, cause);
+  }
+  await shell.exits(1, `(head -1 archive; yes "" || true) > zeros & sibauth audit list ${trust} zeros`, /blank lines/);
+});
+
+Deno.test("a command that reads on and finds nothing says so, once", async () => {
+  using shell = new Shell();
+  const prose = "until grep -q note: said; do echo 'hello, nothing here'; sleep 0.1; done";
+  for (const words of ["keygen --for - --out keys", "inspect"]) {
+    await shell.ok(`: > said; (${prose}; cat sib1.hex) | sibauth ${words} 2> said`);
+    assert.equal(shell.read("said").match(/has found no (SIB1|message) yet/g)?.length, 1);
+  }
 });

@@ -127,6 +127,8 @@ function guarded(scheme: Scheme, file: string): Scheme {
 export async function loadPlugin(file: string): Promise<Scheme> {
   let scheme;
   try {
+    // The runtime would read a device or a pipe to its end.
+    if (!Deno.statSync(file).isFile) throw new Error("it is not a plain file");
     const { default: exported } = await import(pathToFileURL(Deno.realPathSync(file)).href);
     scheme = typeof exported === "function" ? await exported(library) : exported;
   } catch (error) {

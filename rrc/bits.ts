@@ -67,9 +67,11 @@ export function lengthWithoutZeros(bytes: Uint8Array): number {
 }
 
 export class BitReader {
+  /** Where the last run of octets ends, even if that is past the end of the bits. */
+  claimedBits = 0;
   position: number = 0;
 
-  constructor(readonly bytes: Uint8Array, private readonly lengthBits: number = bytes.length * 8) {}
+  constructor(readonly bytes: Uint8Array, readonly lengthBits: number = bytes.length * 8) {}
 
   /** An unsigned number of up to 53 bits. */
   read(width: number): number {
@@ -90,7 +92,8 @@ export class BitReader {
   }
 
   readOctets(count: number): Uint8Array {
-    if (this.position + count * 8 > this.lengthBits) throw new OutOfBits();
+    this.claimedBits = this.position + count * 8;
+    if (this.claimedBits > this.lengthBits) throw new OutOfBits();
     const octets = octetsAt(this.bytes, this.position, count);
     this.position += count * 8;
     return octets;

@@ -5,7 +5,9 @@ import { lengthWithoutZeros } from "./bits.ts";
 import { isPadding, readBareLayout, readLayout, TruncatedMessage } from "./layout.ts";
 
 export type Extent =
-  | { state: "invalid" | "truncated" }
+  | { state: "invalid" }
+  /** The start of a message of at least `leastLength` octets. */
+  | { state: "truncated"; leastLength: number }
   /** A message whose tail is not understood, so that its end is unknown. */
   | { state: "open" }
   /** A message of `length` octets; `clean` if only zero bits follow it. */
@@ -19,7 +21,8 @@ export function measure(input: Uint8Array, bare: boolean): Extent {
     return { state: "ended", length, clean: isPadding(bytes, endBit, lengthWithoutZeros(bytes)) };
   } catch (error) {
     if (!(error instanceof SibauthError)) throw error;
-    return { state: error instanceof TruncatedMessage ? "truncated" : "invalid" };
+    if (!(error instanceof TruncatedMessage)) return { state: "invalid" };
+    return { state: "truncated", leastLength: (error.leastBits - (bare ? 2 : 0)) >> 3 };
   }
 }
 

@@ -25,7 +25,7 @@ export interface InputOptions {
 
 /**
  * Yields one batch for each chunk that completed some messages. What cannot be read becomes an item with an error,
- * and reading goes on. An item's bytes are still to be checked with `parseMessage`.
+ * and reading goes on wherever a later message could be found. An item's bytes are still to be checked with `parseMessage`.
  */
 export async function* readMessages(
   source: AsyncIterable<Uint8Array>,
@@ -35,7 +35,7 @@ export async function* readMessages(
   const items = new Items(options.bare ?? false);
   let head = new Uint8Array(0);
   let reader: ChunkReader | undefined;
-  if (options.eachLine) reader = byLine("utf-8", new EachLineReader(items, format));
+  if (options.eachLine) reader = byLine("utf-8", items, new EachLineReader(items, format));
 
   /** Chooses the reader once `head` is enough to tell. False if the input is of a kind that none reads. */
   const open = (ended: boolean): boolean => {
@@ -46,7 +46,7 @@ export async function* readMessages(
       return false;
     }
     if (found === "capture") reader = new CaptureReader(head, items);
-    else reader = found === "binary" ? new BinaryReader(items) : byLine(found, new TextReader(items, format));
+    else reader = found === "binary" ? new BinaryReader(items) : byLine(found, items, new TextReader(items, format));
     reader.push(head);
     return true;
   };
@@ -61,9 +61,10 @@ export async function* readMessages(
       if (!open(false)) return yield items.take();
     }
     if (items.count > 0) yield items.take();
+    if (items.stopped) break;
   }
   if (!reader && head.length > 0) open(true);
-  reader?.end();
+  if (!items.stopped) reader?.end();
   if (items.count > 0) yield items.take();
   if (reader instanceof CaptureReader) options.onCaptureEnd?.(reader.tally);
 }

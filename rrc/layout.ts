@@ -34,7 +34,10 @@ export interface Layout {
 }
 
 /** A refusal that more bytes might cure. */
-export class TruncatedMessage extends SibauthError {}
+export class TruncatedMessage extends SibauthError {
+  /** The message is known to be no shorter. */
+  leastBits = 0;
+}
 
 type CellAccess = ValueOf<typeof sib1>["cellAccessRelatedInfo"];
 
@@ -55,9 +58,7 @@ export function readLayout(bytes: Uint8Array, lengthBits: number = bytes.length 
   try {
     return isSib1 ? readSib1(reader) : readSystemInformation(reader);
   } catch (error) {
-    throw error instanceof UperError
-      ? refusal(error, isSib1 ? "SIB1" : "SystemInformation message", lengthBits)
-      : error;
+    throw error instanceof UperError ? refusal(error, isSib1 ? "SIB1" : "SystemInformation message", reader) : error;
   }
 }
 
@@ -165,16 +166,18 @@ function unsupportedSib(name: string): SibauthError {
   );
 }
 
-function refusal(error: UperError, what: string, lengthBits: number): SibauthError {
+function refusal(error: UperError, what: string, { lengthBits, claimedBits }: BitReader): SibauthError {
   const field = error.path.filter((name) => name !== "setup").slice(-3).join(".") || "its first fields";
   if (error.reason === "not-modelled") return unsupportedSib(error.path.at(-1)!);
   if (error.reason === "invalid") {
     return new SibauthError("malformed", `this is not a valid ${what}: in ${field}, ${error.message}`, NOT_RRC);
   }
   const length = lengthBits >> 3;
-  return new TruncatedMessage(
+  const truncated = new TruncatedMessage(
     "malformed",
     `the ${what} is truncated: it ends after ${length} byte${length === 1 ? "" : "s"}, in ${field}`,
     "copy the whole message; logs often cut a hex dump short unless their size limit is raised",
   );
+  truncated.leastBits = claimedBits;
+  return truncated;
 }

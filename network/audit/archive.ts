@@ -27,6 +27,7 @@ import { checkSegment, entriesOf, MAX_SEGMENT_BYTES } from "./segment.ts";
 
 export const ARCHIVE_FORMAT = "sibauth-audit-archive";
 const VERSION = 1;
+const MAX_BLANK_LINES = 4096;
 
 export const ARCHIVE_START = JSON.stringify({ format: ARCHIVE_FORMAT, version: VERSION }) + "\n";
 export const ARCHIVE_END = JSON.stringify({ end: true }) + "\n";
@@ -85,11 +86,13 @@ function checkHeader(path: string, line: string): void {
 function* sections(path: string): Generator<{ mark: v.InferOutput<typeof mark>; entries: string; line: number }> {
   using lines = fileLines(path, MAX_SEGMENT_BYTES);
   checkHeader(path, lines.next().value ?? "");
-  let open, line = 1;
+  let open, line = 1, blank = 0;
   for (const text of lines) {
     line++;
     if (text === null) throw new LogFault("inserted", `line ${line} is more than a checkpoint can hold`);
-    if (text.trim() === "") continue;
+    blank = text.trim() === "" ? blank + 1 : 0;
+    if (blank > MAX_BLANK_LINES) throw new LogFault("inserted", `line ${line} follows ${MAX_BLANK_LINES} blank lines`);
+    if (blank > 0) continue;
     if (open && "end" in open.mark) throw new LogFault("inserted", `line ${line} comes after the end mark`);
     if (/^\s*\{\s*"(lineage|checkpoint|end)"/.test(text)) {
       if (open) yield open;

@@ -30,6 +30,8 @@ const MAX_HELD_BYTES = 1 << 18;
 /** No tool writes a longer one. */
 const MAX_RECORD_BYTES = 1 << 28;
 const MAX_INTERFACES = 65536;
+/** Zeros read as a pcap's empty records, one after another. */
+const MAX_EMPTY_RECORDS = 4096;
 const NOTHING = new Uint8Array(0);
 
 const BLOCK = { section: 0x0a0d0d0a, interface: 1, obsoletePacket: 2, simplePacket: 3, enhancedPacket: 6 };
@@ -65,8 +67,10 @@ function* pcap(emit: Emit): Parser {
   const ticksPerMs = header.getUint32(0, little) === 0xa1b23c4d ? 1e6 : 1e3;
   // The upper bits describe a frame check sequence.
   const linkType = header.getUint32(20, little) & 0xffff;
-  for (;;) {
+  for (let empty = 0;;) {
     const head = viewOf(yield { read: 16, between: true });
+    empty = head.getUint32(8) === 0 ? empty + 1 : 0;
+    if (empty > MAX_EMPTY_RECORDS) throw new DamagedCapture(`more than ${MAX_EMPTY_RECORDS} frames in a row are empty`);
     const timeMs = head.getUint32(0, little) * 1000 + Math.floor(head.getUint32(4, little) / ticksPerMs);
     emit({ linkType, timeMs, bytes: (yield* record(head.getUint32(8, little))) ?? NOTHING });
   }

@@ -1,21 +1,19 @@
 /** Raw bytes: one message, or several back to back with or without zero padding. */
 
-import { isWhole, measure } from "../extent.ts";
+import { type Extent, isWhole, measure } from "../extent.ts";
 import { MAX_MESSAGE_BYTES } from "../message.ts";
-import { type ChunkReader, type Items, MAX_HELD_BYTES } from "./items.ts";
+import { type ChunkReader, type Items, MAX_HELD_BYTES, MAX_SKIPPED_BYTES } from "./items.ts";
 
 const MAX_LEADING_ZEROS = 3;
 
 export class BinaryReader implements ChunkReader {
   private held: Uint8Array = new Uint8Array(0);
   private number = 0;
-  /** With no length to go by, nothing after an unreadable message can be found. */
-  private lost = false;
+  private paddingBytes = 0;
 
   constructor(private readonly items: Items) {}
 
   push(chunk: Uint8Array): void {
-    if (this.lost) return;
     const held = new Uint8Array(this.held.length + chunk.length);
     held.set(this.held);
     held.set(chunk, this.held.length);
@@ -28,12 +26,17 @@ export class BinaryReader implements ChunkReader {
   }
 
   private drain(keepBytes: number): void {
-    while (!this.lost && this.held.length > keepBytes) {
+    while (!this.items.stopped && this.held.length > keepBytes) {
       const next = this.number > 0 ? afterPadding(this.held, this.items.bare) : this.held;
       if (!next) {
-        this.lost = true;
         const cause = `message ${++this.number} of the raw input cannot be told from the padding before it`;
-        return this.items.malformed(this.number, cause, "give hex, with one message on each line");
+        this.items.malformed(this.number, cause, "give hex, with one message on each line");
+        this.items.stopped = true;
+        return;
+      }
+      this.paddingBytes += this.held.length - next.length;
+      if (this.paddingBytes > MAX_SKIPPED_BYTES) {
+        return this.items.overrun(this.number + 1, "the run of zeros", MAX_SKIPPED_BYTES);
       }
       this.held = next;
       if (this.held.length > keepBytes) this.takeMessage();
@@ -44,12 +47,18 @@ export class BinaryReader implements ChunkReader {
     const window = this.held.subarray(0, MAX_HELD_BYTES);
     const extent = measure(window, this.items.bare);
     this.number++;
+    this.paddingBytes = 0;
     if (extent.state === "ended") {
       this.items.add(this.number, window.slice(0, extent.length));
       this.held = this.held.subarray(extent.length);
       return;
     }
-    this.lost = true;
+    this.takeUnreadable(window, extent);
+    // With no length to go by, nothing after an unreadable message can be found.
+    this.items.stopped = true;
+  }
+
+  private takeUnreadable(window: Uint8Array, extent: Extent): void {
     if (this.held.length <= MAX_MESSAGE_BYTES) return this.items.add(this.number, window.slice());
     const cause = extent.state === "open" ? "has fields of a later release, so its end is unknown" : "does not decode";
     this.items.malformed(

@@ -67,6 +67,7 @@ export class CaptureReader implements ChunkReader {
       this.need = undefined;
       const cause = `the capture is damaged, and nothing more can be read: ${error.message}`;
       this.refuse(this.tally.frames + 1, cause, "copy it again, as binary");
+      this.items.stopped = true;
     }
   }
 

@@ -5,6 +5,8 @@ import { type Items, MAX_HELD_BYTES } from "./items.ts";
 
 const ROW = /^(?:0x)?([0-9a-f]{3,16})h?(\s*[:|]\s+|\s+-\s+|\s+|$)(.*)$/i;
 const AGAIN = "copy the whole dump again, from offset 0";
+/** A log may dump a whole transport block between its messages, and that takes fewer rows. */
+const MAX_SKIPPED_ROWS = 65536;
 
 /** Whether a line is a dump's row, and not merely hex in groups of one size. */
 export function isDumpRow(text: string): boolean {
@@ -24,6 +26,7 @@ export class Dump {
   private hasTextColumn?: boolean;
   private repeating = false;
   private failed = false;
+  private skippedRows = 0;
 
   constructor(private readonly items: Items, private readonly firstLine: number) {}
 
@@ -34,7 +37,10 @@ export class Dump {
     if (offset === undefined) return false;
     if (this.offsetDigits !== undefined && (offset.length !== this.offsetDigits || /^0+$/.test(offset))) return false;
     this.offsetDigits = offset.length;
-    if (this.failed) return true;
+    if (this.failed) {
+      if (++this.skippedRows > MAX_SKIPPED_ROWS) this.items.overrun(line, "the dump", MAX_SKIPPED_ROWS, "rows");
+      return true;
+    }
 
     if (offset.length === 7 && !gap.includes(":") && /^[0-9a-f]{4,6}\s/i.test(body)) {
       this.fail(line, "this dump shows 16-bit words, whose bytes may be swapped", "dump with `hexdump -C` or `xxd`");

@@ -28,9 +28,16 @@ export interface ChunkReader {
 /** The most that is held for one dump or wrapped message: eleven times the largest SIB1. */
 export const MAX_HELD_BYTES = 4096;
 
+/** A wrapped message that goes on for this long may never end, so nothing after it is read. */
+export const MAX_OVERRUN_BYTES = 16 * MAX_HELD_BYTES;
+/** The same for a line or a run of zeros, which cost little to pass over. */
+export const MAX_SKIPPED_BYTES = 1 << 24;
+
 /** Collects the items of the next batch. */
 export class Items {
   private batch: InputItem[] = [];
+  /** Nothing more can be found in the input, so it is read no further. */
+  stopped = false;
 
   constructor(readonly bare: boolean) {}
 
@@ -48,11 +55,11 @@ export class Items {
     }
     const item: InputItem = timeMs === undefined ? { line, bytes } : { line, timeMs, bytes };
     if (radio) item.radio = radio;
-    this.batch.push(item);
+    this.push(item);
   }
 
   push(item: InputItem): void {
-    this.batch.push(item);
+    if (!this.stopped) this.batch.push(item);
   }
 
   malformed(line: number, cause: string, hint: string): void {
@@ -60,7 +67,14 @@ export class Items {
   }
 
   refuse(line: number, error: SibauthError): void {
-    this.batch.push({ line, error });
+    this.push({ line, error });
+  }
+
+  /** Refuses the rest of the input, because `what` has gone on for more than `count` of `unit`. */
+  overrun(line: number, what: string, count: number, unit = "bytes"): void {
+    const cause = `${what} goes on for more than ${count} ${unit}, so nothing after it is read`;
+    this.malformed(line, cause, "check that this is the right input");
+    this.stopped = true;
   }
 
   take(): InputItem[] {

@@ -1,7 +1,7 @@
 /** Hands a stream of text to a reader as numbered lines. */
 
 import { LineSplitter, type TextEncoding } from "../../text.ts";
-import type { ChunkReader } from "./items.ts";
+import { type ChunkReader, type Items, MAX_SKIPPED_BYTES } from "./items.ts";
 
 export const MAX_LINE_CHARACTERS = 65536;
 
@@ -11,11 +11,20 @@ export interface LineReader {
   end(): void;
 }
 
-export function byLine(encoding: TextEncoding, reader: LineReader): ChunkReader {
+export function byLine(encoding: TextEncoding, items: Items, reader: LineReader): ChunkReader {
   const splitter = new LineSplitter(MAX_LINE_CHARACTERS, encoding);
-  let number = 0;
+  let number = 0, skippedBytes = 0;
   function read(lines: (string | null)[]): void {
-    for (const line of lines) line === null ? reader.overlongLine(++number) : reader.line(line, ++number);
+    for (const line of lines) {
+      if (items.stopped) return;
+      line === null ? reader.overlongLine(++number) : reader.line(line, ++number);
+    }
   }
-  return { push: (chunk) => read(splitter.push(chunk)), end: () => (read(splitter.end()), reader.end()) };
+  function push(chunk: Uint8Array): void {
+    const lines = splitter.push(chunk);
+    read(lines);
+    skippedBytes = lines.length > 0 ? 0 : skippedBytes + chunk.length;
+    if (skippedBytes > MAX_SKIPPED_BYTES) items.overrun(number, "the line", MAX_SKIPPED_BYTES);
+  }
+  return { push, end: () => (read(splitter.end()), reader.end()) };
 }

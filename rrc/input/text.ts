@@ -65,7 +65,7 @@ export class TextReader implements LineReader {
     const text = isBase64(visible) && this.joiner.waitingFor === "base64"
       ? visible
       : visible.replace(COMMENT, "").trim();
-    if (text === "" || this.joiner.isPadding(text)) return;
+    if (text === "" || this.joiner.skipPadding(text, line)) return;
     if (!this.readRadio(text, line) && !this.readTimed(text, line) && !this.readRow(text, line)) {
       this.readProse(text, line);
     }

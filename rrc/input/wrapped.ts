@@ -5,7 +5,7 @@
 
 import { type Extent, isWhole, measure } from "../extent.ts";
 import { splitMessages } from "./binary.ts";
-import { type Items, MAX_HELD_BYTES } from "./items.ts";
+import { type Items, MAX_HELD_BYTES, MAX_OVERRUN_BYTES } from "./items.ts";
 import { type Alphabet, leadingBytes, leftover, type Row } from "./spelling.ts";
 
 /** A row this long that is no start of a message is a bad message by itself, and is reported at once. */
@@ -20,6 +20,14 @@ export class RowJoiner {
   private rows: Row[] = [];
   private digits = "";
   private paddingMayFollow = false;
+  /** With fewer digits than this, the held rows cannot be a whole message, so they are not decoded again. */
+  private leastDigits = 0;
+  /** The last digits that were found to be too few for a message. The next message mostly starts with them too. */
+  private knownStart = "";
+  /** The digits of the all-zero rows that have followed one another. */
+  private zeroDigits = 0;
+  /** The digits that have followed one another, as padding or as rows, since a message last could have ended. */
+  private runDigits = 0;
 
   constructor(private readonly items: Items) {}
 
@@ -33,12 +41,22 @@ export class RowJoiner {
     return this.paddingMayFollow &&= /^(?:[0x\s,:;}]+|A*=*)$/.test(text);
   }
 
+  /** Passes over such a row. False if it is none. */
+  skipPadding(text: string, line: number): boolean {
+    if (!this.isPadding(text)) return false;
+    this.extendRun(text.length, line);
+    return true;
+  }
+
   add(row: Row): void {
+    this.zeroDigits = this.layout !== "one-a-line" && /^0+$/.test(row.digits) ? this.zeroDigits + row.digits.length : 0;
+    if (this.zeroDigits > MAX_OVERRUN_BYTES * 2) this.items.overrun(row.line, "the run of zeros", MAX_OVERRUN_BYTES);
     if (this.rows.length > 0 && this.continues(row)) return;
-    const bytes = leadingBytes(row.alphabet, row.digits);
     if (this.layout === "one-a-line" && !row.labelled) return this.emit(row);
+    const bytes = leadingBytes(row.alphabet, row.digits);
     const extent = measure(bytes, this.items.bare);
     if (extent.state === "ended" && !leftover(row.alphabet, row.digits)) {
+      this.runDigits = 0;
       if (row.labelled && !extent.clean) return this.refuseUnclean(row.line, "the hex after the label decodes");
       this.paddingMayFollow = this.layout !== "one-a-line" &&
         (bytes.length > extent.length || row.alphabet === "base64");
@@ -48,10 +66,16 @@ export class RowJoiner {
     if (extent.state === "invalid" && bytes.length >= WIDE_ROW_BYTES) return this.emit(row);
     this.rows = [row];
     this.digits = row.digits;
+    this.leastDigits = 0;
   }
 
   /** Ends the unfinished message, if there is one. */
   flush(): void {
+    this.runDigits = 0;
+    this.release();
+  }
+
+  private release(): void {
     const { rows, digits } = this;
     if (rows.length <= 1) return this.flushSeparately();
     const { line, alphabet } = rows[0];
@@ -78,10 +102,10 @@ export class RowJoiner {
     const [first] = this.rows;
     const digits = this.digits + row.digits;
     const isFull = this.digits.length >= MAX_HELD_BYTES * 2 || (this.digits.endsWith("=") && !/^=+$/.test(row.digits));
-    const alone = this.measure(row.alphabet, row.digits);
+    const alone = row.digits.length < CREDIBLE_BYTES ? undefined : this.measure(row.alphabet, row.digits);
     const fits = row.alphabet === first.alphabet && !isFull && !resembles(first, row);
-    const joined = fits ? this.measure(row.alphabet, digits) : undefined;
-    const isCredible = alone.state === "ended" && alone.clean && alone.length >= CREDIBLE_BYTES;
+    const joined = fits ? this.measureJoined(row.alphabet, digits) : undefined;
+    const isCredible = alone?.state === "ended" && alone.clean && alone.length >= CREDIBLE_BYTES;
 
     if (
       joined && isWhole(joined) && !leftover(row.alphabet, digits) &&
@@ -90,17 +114,41 @@ export class RowJoiner {
       this.rows = [];
       this.layout ??= "wrapped";
       this.paddingMayFollow = true;
+      this.runDigits = 0;
       this.emit({ ...first, digits });
       return true;
     }
     if (!fits || isCredible) {
       if (isCredible && this.layout === undefined) this.flushSeparately();
-      else this.flush();
+      else this.release();
+      if (isCredible || this.digits.length < MAX_HELD_BYTES * 2) this.runDigits = 0;
       return false;
     }
+    this.extendRun(row.digits.length, row.line);
     this.rows.push(row);
     this.digits = digits;
     return true;
+  }
+
+  /** Undefined where it is known without decoding that the digits are no whole message. */
+  private measureJoined(alphabet: Alphabet, digits: string): Extent | undefined {
+    if (digits.length < this.leastDigits || (alphabet === "hex" && this.knownStart.startsWith(digits))) {
+      return undefined;
+    }
+    const extent = this.measure(alphabet, digits);
+    if (extent.state === "truncated") {
+      if (alphabet === "hex") this.knownStart = digits;
+      this.leastDigits = extent.leastLength * (alphabet === "hex" ? 2 : 1);
+    } else if (!isWhole(extent) && digits.length >= COMPARED_DIGITS) {
+      // More rows cure no other fault. The first few bytes are exempt, as a message may start with zeros.
+      this.leastDigits = Infinity;
+    }
+    return extent;
+  }
+
+  private extendRun(digits: number, line: number): void {
+    this.runDigits += digits;
+    if (this.runDigits > MAX_OVERRUN_BYTES * 2) this.items.overrun(line, "the wrapped message", MAX_OVERRUN_BYTES);
   }
 
   private flushSeparately(): void {

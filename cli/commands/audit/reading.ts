@@ -18,7 +18,7 @@ import { formatOfFile, readDocument } from "../../../platform/documents.ts";
 import { formatTime } from "../../../rrc/time.ts";
 import { conclude, type Context, EXIT } from "../../context.ts";
 import * as flag from "../../flags.ts";
-import { placeJson, readCells, readInput } from "../../input.ts";
+import { placeJson, readCells, readToEnd } from "../../input.ts";
 import { counted, Output, printable, report } from "../../output.ts";
 import type { Heard } from "../../verdicts.ts";
 import { verifyBatch } from "../../verification.ts";
@@ -148,7 +148,7 @@ export function runCheck(
       sought.set(answer, { path: path!, slot, message: content!.signed, extension: content!.extension });
     }
 
-    for await (const batch of readInput(file, flags)) await verifyBatch(verifier, batch, listening, note);
+    for await (const batch of readToEnd(file, flags)) await verifyBatch(verifier, batch, listening, note);
     verifier.finish().forEach(note);
 
     const findings = await lookUp(archive, anchors, [...sought.values()], known);
