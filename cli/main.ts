@@ -3,7 +3,7 @@ import manifest from "../deno.json" with { type: "json" };
 import { operator } from "../platform/secrets.ts";
 import { SchemeRegistry } from "../plugins/registry.ts";
 import { type Context, EXIT } from "./context.ts";
-import { Output, report, reportError } from "./output.ts";
+import { Output, report, reportError, running } from "./output.ts";
 import { askSecretly } from "./passphrases.ts";
 
 type Definition = { define(command: Command, context: Context): void };
@@ -73,6 +73,9 @@ async function run({ plugins, args }: { plugins: string[]; args: string[] }): Pr
     .configureOutput({
       writeOut: (text) => new Output().text(text).flush(),
       writeErr: (text) => report(text.trimEnd()),
+    })
+    .hook("preAction", (program, command) => {
+      running.flags = ["--help", ...[...program.options, ...command.options].flatMap(({ long }) => long ?? [])];
     })
     .exitOverride();
 

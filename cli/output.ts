@@ -1,6 +1,7 @@
 import { SibauthError } from "../errors.ts";
 import { AtomicFile, storageError, writeAll } from "../platform/files.ts";
 import { EXIT, type ExitCode } from "./context.ts";
+import { fitHint } from "./hints.ts";
 
 const FLUSH_CHARACTERS = 1 << 16;
 const encoder = new TextEncoder();
@@ -42,11 +43,15 @@ export function report(text: string): void {
   }
 }
 
+/** The flags of the command that runs, once it is known. */
+export const running: { flags?: string[] } = {};
+
 /** Prints a failure with its next step, and returns its exit code. `where` is as in "line 3". */
 export function reportError(error: unknown, where?: string): ExitCode {
   const known = error instanceof SibauthError;
   const message = error instanceof Error ? error.message : String(error);
-  const hint = known ? error.hint : "this is a fault in sibauth or in a plugin; please report it";
+  let hint = known ? error.hint : "this is a fault in sibauth or in a plugin; please report it";
+  if (hint && running.flags) hint = fitHint(hint, running.flags);
   report(`error: ${where ? `${where}: ` : ""}${message}${hint ? `\nhint:  ${hint}` : ""}`);
   return known && (error.code === "does-not-fit" || error.code === "extension-in-use") ? EXIT.refused : EXIT.failed;
 }

@@ -183,7 +183,7 @@ export async function createEntries(
       throw new SibauthError(
         "taken",
         `${taken} exists already, and keys are never overwritten`,
-        "choose another --out",
+        "choose another directory",
       );
     }
   };
