@@ -1,6 +1,10 @@
 import { DatabaseSync, type SQLInputValue, type StatementSync } from "node:sqlite";
 import { SibauthError } from "../errors.ts";
 import { exists, SECRET_MODE, writeNew } from "./files.ts";
+import { type Reading, readingOf } from "./sqlite-reading.ts";
+
+/** With "read", a file opens on a read-only or full disk too, and there each write fails. */
+export type Access = "read" | "write";
 
 /** The tables of one kind of database. */
 export interface Layout {
@@ -33,13 +37,28 @@ export class Database {
   #lastFailure?: Error;
   #flushFailure?: Error;
 
-  private constructor(readonly path: string) {
-    this.#connection = this.#guard(() => new DatabaseSync(path));
-    this.#execute(`PRAGMA busy_timeout = ${BUSY_TIMEOUT_MS}; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON`);
-    // A process may hold many of these, and mostly appends. The default would grow to 2 MB for each.
-    this.#execute("PRAGMA cache_size = -256");
-    // On macOS a plain fsync leaves the data in the drive's cache. Other systems ignore this.
-    this.#execute("PRAGMA fullfsync = ON");
+  private constructor(readonly path: string, private readonly reading?: Reading) {
+    this.#connection = this.#guard(() => new DatabaseSync(reading?.uri ?? path, { readOnly: reading !== undefined }));
+    try {
+      if (reading) this.#execute(reading.setup);
+      this.#execute(`PRAGMA busy_timeout = ${BUSY_TIMEOUT_MS}; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON`);
+      // A process may hold many of these, and mostly appends. The default would grow to 2 MB for each.
+      this.#execute("PRAGMA cache_size = -256");
+      // On macOS a plain fsync leaves the data in the drive's cache. Other systems ignore this.
+      this.#execute("PRAGMA fullfsync = ON");
+    } catch (error) {
+      this.#connection.close();
+      throw error;
+    }
+  }
+
+  static #connect(path: string, access: Access): Database {
+    try {
+      return new Database(path);
+    } catch (error) {
+      if (access === "write" || (error as SibauthError).reason !== "storage") throw error;
+      return new Database(path, readingOf(path));
+    }
   }
 
   static create(path: string, layout: Layout): Database {
@@ -57,9 +76,9 @@ export class Database {
   }
 
   /** Never creates the file: a key that has lost its state must not start again from nothing. */
-  static open(path: string, layout: Layout): Database {
+  static open(path: string, layout: Layout, access: Access = "write"): Database {
     if (!exists(path)) throw new SibauthError("no-key", `${path} is missing`, DAMAGE_HINT);
-    const database = new Database(path);
+    const database = Database.#connect(path, access);
     const { kind, version } = database.get<{ kind: number; version: number }>(
       "SELECT application_id AS kind, user_version AS version FROM pragma_application_id, pragma_user_version",
     )!;
@@ -92,11 +111,11 @@ export class Database {
   }
 
   get<Row>(sql: string, ...values: SQLInputValue[]): Row | undefined {
-    return this.#guard(() => this.#prepared(sql).get(...values) as Row | undefined);
+    return this.#read(() => this.#prepared(sql).get(...values) as Row | undefined);
   }
 
   all<Row>(sql: string, ...values: SQLInputValue[]): Row[] {
-    return this.#guard(() => this.#prepared(sql).all(...values) as Row[]);
+    return this.#read(() => this.#prepared(sql).all(...values) as Row[]);
   }
 
   /** Returns the number of rows changed. Call it inside {@link write}. */
@@ -172,6 +191,15 @@ export class Database {
       if (!this.#connection.isTransaction) throw error;
       this.#execute("ROLLBACK TO one; RELEASE one");
       return () => reject(error);
+    }
+  }
+
+  #read<T>(query: () => T): T {
+    try {
+      return this.#guard(query);
+    } finally {
+      // A file that changed under the reader may also look damaged, which it is not.
+      this.reading?.check();
     }
   }
 

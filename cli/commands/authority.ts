@@ -91,11 +91,11 @@ export function define(command: Command, { schemes }: Context): void {
   const withKey = (name: string, description: string) =>
     command.command(name).description(description)
       .requiredOption("--key <dir>", "the AMF's key").addOption(flag.storeOption());
-  const managing = (name: string, description: string, work: typeof enrolAll) =>
+  const managing = (name: string, description: string, work: typeof enrolAll, access?: "read") =>
     withKey(name, description).addOption(flag.jsonOption()).addOption(flag.atOption())
       .action(async function (this: Command) {
         const flags = this.opts<Flags>();
-        await using parent = await openAmf(flags.key, schemes, flags.store);
+        await using parent = await openAmf(flags.key, schemes, flags.store, access);
         await work(parent, flags, this.args);
       });
 
@@ -119,5 +119,5 @@ export function define(command: Command, { schemes }: Context): void {
     .option("--audit-threshold <n>", "how many stations sign the audit log (default: t)", flag.integer(1, 10));
   flag.withInputFlags(managing("remove", "shut a station out, or stop renewing a cell's key", remove))
     .option("--station <name>", "the station").option("--for <file>", "a SIB1 of the cell");
-  managing("list", "show the stations and the cells", list);
+  managing("list", "show the stations and the cells", list, "read");
 }

@@ -42,8 +42,13 @@ const REFRESH_MS = 500, PROBE_MS = 2000;
 const MAX_DELIVERIES = 8, MAX_NOTICES = 16;
 
 /** Opens an AMF's key, if it is one that the services can work with. */
-export async function openAmf(directory: string, schemes: SchemeRegistry, store?: string): Promise<Parent> {
-  const parent = await Parent.open(directory, schemes, store), { scheme } = parent.key;
+export async function openAmf(
+  directory: string,
+  schemes: SchemeRegistry,
+  store?: string,
+  access?: "read",
+): Promise<Parent> {
+  const parent = await Parent.open(directory, schemes, store, access), { scheme } = parent.key;
   if (roleOf(parent.key) === "amf" && scheme.threshold) return parent;
   await parent.registry.close();
   throw scheme.threshold

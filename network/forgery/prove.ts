@@ -138,12 +138,12 @@ async function openWitnesses(key: KeyDirectory, stack: DisposableStack): Promise
   const named = exists(join(key.directory, SECRET_FILE));
   const cell = named ? dirname(realPath(key.directory)) : key.directory;
   const all = Array.from({ length: key.publicKey.sharing.stations }, (_, i) => stationDirectory(cell, i + 1));
-  const stations = named ? [await openStation(key, key.directory)] : [];
+  const stations = named ? [await openStation(key, key.directory, "read")] : [];
   for (const [i, directory] of all.entries()) {
     if (stations[0]?.number === i + 1 || !exists(join(directory, KEY_FILE))) continue;
     try {
       if (isUnder(readKeyRecord(directory).lineage.path, key.lineage.path)) {
-        stations.push(await openStation(key, directory));
+        stations.push(await openStation(key, directory, "read"));
       }
     } catch (error) {
       // One honest station must be enough, whatever state the others are in.
@@ -170,7 +170,12 @@ export async function proveForgery(directory: string, suspect: Suspect, options:
 /** The same, for a suspect that has been verified. */
 export async function inquire(key: KeyDirectory, exhibit: Exhibit, options: ProveOptions): Promise<Inquiry> {
   if (roleOf(key) !== "cell") {
-    await using parent = await Parent.open(key.directory, options.schemes ?? new SchemeRegistry(), options.store);
+    await using parent = await Parent.open(
+      key.directory,
+      options.schemes ?? new SchemeRegistry(),
+      options.store,
+      "read",
+    );
     return await askParent(parent, exhibit);
   }
   using stack = new DisposableStack();
@@ -189,6 +194,6 @@ export async function denySignature(
   if (roleOf(key) !== "cell" || !isUnder(exhibit.path, key.lineage.path) || !exists(join(directory, SECRET_FILE))) {
     throw new SibauthError("wrong-key", `${directory} is not a station of the key that signed`, "name such a station");
   }
-  using station = await openStation(key, directory);
+  using station = await openStation(key, directory, "read");
   return await denialBy(station, exhibit) ?? `station ${station.number} gave a share for this message`;
 }

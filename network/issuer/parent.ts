@@ -101,8 +101,16 @@ export class Parent implements Registrar {
     readonly registry: Registry,
   ) {}
 
-  /** `store` is a new address for its PostgreSQL store, as after a failover. */
-  static async open(directory: string, schemes: SchemeRegistry, store?: string): Promise<Parent> {
+  /**
+   * `store` is a new address for its PostgreSQL store, as after a failover. With an `access` of "read", the key opens on
+   * a read-only or full disk too.
+   */
+  static async open(
+    directory: string,
+    schemes: SchemeRegistry,
+    store?: string,
+    access?: "read" | "write",
+  ): Promise<Parent> {
     const key = await openKeyDirectory(directory, schemes);
     if (roleOf(key) === "cell") {
       throw new SibauthError(
@@ -111,7 +119,7 @@ export class Parent implements Registrar {
         "name the AMF's or the root's directory",
       );
     }
-    return new Parent(await openHolder(key), await openRegistry(directory, store));
+    return new Parent(await openHolder(key), await openRegistry(directory, store, access));
   }
 
   /**

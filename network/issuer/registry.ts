@@ -4,6 +4,7 @@ import { type Format, formatDocument } from "../../documents.ts";
 import { SibauthError } from "../../errors.ts";
 import { readDocument } from "../../platform/documents.ts";
 import { exists, SECRET_MODE, writeNew } from "../../platform/files.ts";
+import type { Access } from "../../platform/sqlite.ts";
 import { STATE_FILE } from "../keys/directory.ts";
 import type { Registry } from "./stores/contract.ts";
 import { parseAddress, PASSWORD_VARIABLE } from "./stores/postgres-url.ts";
@@ -38,7 +39,7 @@ export async function createRegistry(directory: string, url?: string): Promise<v
 }
 
 /** `url` is a new address for the same PostgreSQL store, as after a failover. SIBAUTH_STORE stands in for it. */
-export async function openRegistry(directory: string, url?: string): Promise<Registry> {
+export async function openRegistry(directory: string, url?: string, access?: Access): Promise<Registry> {
   if (exists(join(directory, STORE_FILE))) {
     const store = readDocument(STORE, join(directory, STORE_FILE));
     const { postgresRegistry } = await import("./stores/postgres.ts");
@@ -51,5 +52,5 @@ export async function openRegistry(directory: string, url?: string): Promise<Reg
       "leave out --store; a store is chosen when the key is made",
     );
   }
-  return sqliteRegistry(join(directory, STATE_FILE));
+  return sqliteRegistry(join(directory, STATE_FILE), access);
 }

@@ -3,7 +3,7 @@ import { dirname, join } from "node:path";
 import { pathId } from "../../broadcast/identity.ts";
 import { SibauthError } from "../../errors.ts";
 import { createEntries, exists, realPath } from "../../platform/files.ts";
-import { DAMAGE_HINT, Database, type Layout } from "../../platform/sqlite.ts";
+import { type Access, DAMAGE_HINT, Database, type Layout } from "../../platform/sqlite.ts";
 import { type KeyDirectory, STATE_FILE } from "../keys/directory.ts";
 import { StationStore } from "./store.ts";
 
@@ -54,13 +54,18 @@ export function addRecords(shared: Database, keyId: string): Promise<void> {
 }
 
 /** The records of the key in `directory`. A running station passes its shared file, and has all flushed off its thread. */
-export function openRecords({ lineage }: KeyDirectory, directory: string, running?: Database): StationStore {
+export function openRecords(
+  { lineage }: KeyDirectory,
+  directory: string,
+  running?: Database,
+  access?: Access,
+): StationStore {
   const own = join(directory, STATE_FILE), beside = join(dirname(realPath(directory)), SHARED_FILE);
   if (exists(own) || !exists(beside)) {
-    const database = Database.open(own, STATION_LAYOUT);
+    const database = Database.open(own, STATION_LAYOUT, access);
     return new StationStore(running ? database.flushInBackground() : database);
   }
-  const shared = running ?? Database.open(beside, SHARED_LAYOUT);
+  const shared = running ?? Database.open(beside, SHARED_LAYOUT, access);
   const row = shared.get<{ number: number }>("SELECT number FROM keys WHERE id = ?", pathId(lineage.path));
   if (row) return new StationStore(shared, row.number);
   if (!running) shared.close();

@@ -25,8 +25,8 @@ export interface ShareRequest {
 }
 
 /** Opens a station's directory, whose nonces are on its disk. */
-export async function openStation(key: KeyDirectory, directory: string): Promise<Station> {
-  const holder = await openHolder(key, directory), store = openRecords(key, directory);
+export async function openStation(key: KeyDirectory, directory: string, access?: "read"): Promise<Station> {
+  const holder = await openHolder(key, directory), store = openRecords(key, directory, undefined, access);
   return new Station(holder, store, diskVault(store.database));
 }
 

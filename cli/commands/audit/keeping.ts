@@ -46,12 +46,12 @@ export async function runSeal(flags: KeyFlags, { schemes }: Context): Promise<vo
 }
 
 /** Opens the parent whose registry has the logs of this key, or of its children. */
-function openParent(flags: KeyFlags, schemes: Context["schemes"]): Promise<Parent> {
+function openParent(flags: KeyFlags, schemes: Context["schemes"], access?: "read"): Promise<Parent> {
   const key = readKeyRecord(flags.key);
   const directory = roleOf(key) === "cell"
     ? flags.parent ?? parentDirectory({ ...key, directory: flags.key })
     : flags.key;
-  return Parent.open(directory, schemes, flags.store).catch((error) => {
+  return Parent.open(directory, schemes, flags.store, access).catch((error) => {
     if (!(error instanceof SibauthError) || error.code !== "key" || directory === flags.key) throw error;
     throw new SibauthError("no-key", error.message, "the cell's AMF keeps the log; name its directory in --parent");
   });
@@ -60,7 +60,7 @@ function openParent(flags: KeyFlags, schemes: Context["schemes"]): Promise<Paren
 export async function runExport(flags: KeyFlags, { schemes }: Context): Promise<void> {
   const key = readKeyRecord(flags.key), isCell = roleOf(key) === "cell";
   if (isCell) termsOf(key);
-  await using parent = await openParent(flags, schemes);
+  await using parent = await openParent(flags, schemes, "read");
   const paths = isCell ? [key.lineage.path] : await parent.registry.keys();
   // It refuses a key that it did not issue, whose archive would otherwise look empty.
   if (isCell) await new ParentCountersigner(parent).last(key);

@@ -1,7 +1,7 @@
 /** A parent's registry in a file of its key directory. */
 import { pathId } from "../../../broadcast/identity.ts";
 import { toJson } from "../../../documents.ts";
-import { Database, type Layout } from "../../../platform/sqlite.ts";
+import { type Access, Database, type Layout } from "../../../platform/sqlite.ts";
 import type { Registry, Segment } from "./contract.ts";
 import { checkValues, parsePath, stateOf } from "./rows.ts";
 
@@ -26,8 +26,8 @@ export function createSqliteRegistry(file: string): void {
   Database.create(file, REGISTRY_LAYOUT).close();
 }
 
-export function sqliteRegistry(file: string): Registry {
-  const database = Database.open(file, REGISTRY_LAYOUT);
+export function sqliteRegistry(file: string, access?: Access): Registry {
+  const database = Database.open(file, REGISTRY_LAYOUT, access);
   const all = <Row>(sql: string, ...values: Value[]): Row[] => {
     checkValues(values);
     return database.all<Row>(sql, ...values).map((row) => ({ ...row }));
