@@ -29,6 +29,8 @@ interface Write {
 export class Database {
   readonly #connection: DatabaseSync;
   readonly #statements = new Map<string, StatementSync>();
+  /** What the last flush in the background took. */
+  flushMs = 0;
   #queue: Write[] = [];
   /** When the commit that is under way began. */
   #busySinceMs?: number;
@@ -172,7 +174,9 @@ export class Database {
 
   async #flush(log: Deno.FsFile): Promise<void> {
     try {
+      const beganMs = performance.now();
       await log.sync();
+      this.flushMs = performance.now() - beganMs;
     } catch (error) {
       const message = `cannot flush ${this.path}: ${(error as Error).message}`;
       throw this.#flushFailure = new SibauthError("storage", message, "check the disk, then start it again");

@@ -65,7 +65,7 @@ async function slowDisks(): Promise<void> {
 
 /** Raises the load until it is twice the best rate so far. */
 async function overload(): Promise<void> {
-  const { lab, sib1s } = await create(128);
+  const { lab, sib1s } = await create(112);
   await using _ = lab;
   await start(lab);
   for (let cells = 16, best = 0; cells <= sib1s.length; cells += 16) {

@@ -75,6 +75,9 @@ export function suspectOf({ content, reception, radioBound, cells }: Verdict): S
   };
 }
 
+/** A verifier remembers the keys that it has seen, which halves the work of a station that is shown each signature. */
+const verifiers = new WeakMap<TrustAnchor, { verifier: Verifier; scheme: Scheme }>();
+
 /** Verifies a suspect, however old it is. Returns why it does not, if so. */
 export async function verifyAgain(
   anchor: TrustAnchor,
@@ -82,7 +85,9 @@ export async function verifyAgain(
   schemes: SchemeRegistry,
 ): Promise<Verified | string> {
   const scheme = await schemes.load(anchor.scheme);
-  const verifier = new Verifier({ anchors: [anchor], schemes });
+  const known = verifiers.get(anchor), isReusable = known?.scheme === scheme && suspect.cells !== undefined;
+  const verifier = isReusable ? known.verifier : new Verifier({ anchors: [anchor], schemes });
+  verifiers.set(anchor, { verifier, scheme });
   const [found] = await verifier.receive({ ...suspect, bytes: suspect.broadcast, arrivalMs: "signed" });
   if (found?.verdict !== "valid") return found ? `${found.verdict}: ${found.reason}` : "it is only a fragment";
   return verifiedOf(anchor, scheme, suspect, found);

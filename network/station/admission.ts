@@ -5,8 +5,12 @@
 import { isWarning } from "../../rrc/approval.ts";
 import { type Order, Stopped } from "../feed/signer.ts";
 
-/** Enough to keep the processor busy while others wait for a disk or a peer. */
-const MAX_UNDER_WAY = 16;
+/** The bounds on how many are under way. It falls while signatures take longer than they should, and rises otherwise. */
+const LEAST = 2, FIRST = 8, MOST = 64;
+/** What a signature may take, beside its waits for the disk. */
+const TARGET_MS = 80;
+/** A share and then the signature are written, and each may have to wait for the commit before. */
+const FLUSHES = 4;
 
 interface Waiting {
   /** The lowest goes first. Every station ranks alike, so a gNB gains nothing by asking another. */
@@ -17,22 +21,40 @@ interface Waiting {
 }
 
 export class Admission {
+  #limit = FIRST;
+  #loweredAtMs = -Infinity;
   #underWay = 0;
   #waiting: Waiting[] = [];
 
-  /** Rejects with `Stopped` where the work could not begin within `withinMs`. */
+  /** `flushMs` tells what one flush of the disk takes now. */
+  constructor(private readonly flushMs: () => number) {}
+
+  /** Rejects with `Stopped` where the work had to wait, and could then not be done within `withinMs`. */
   async run<T>({ cell, message }: Order, withinMs: number, work: () => Promise<T>): Promise<T> {
-    if (this.#underWay < MAX_UNDER_WAY) this.#underWay++;
+    if (this.#underWay < this.#limit) this.#underWay++;
     else {
       const rank = `${isWarning(message) ? 0 : 1} ${cell}`, turn = Promise.withResolvers<void>();
       const place = this.#waiting.findLastIndex((other) => other.rank <= rank) + 1;
-      this.#waiting.splice(place, 0, { rank, deadlineMs: performance.now() + withinMs, turn });
+      this.#waiting.splice(place, 0, { rank, deadlineMs: performance.now() + withinMs - TARGET_MS, turn });
       await turn.promise;
     }
+    const beganMs = performance.now();
     try {
       return await work();
     } finally {
+      this.#adapt(beganMs);
+      this.#underWay--;
       this.#handOn();
+    }
+  }
+
+  #adapt(beganMs: number): void {
+    const nowMs = performance.now();
+    if (nowMs - beganMs <= TARGET_MS + FLUSHES * this.flushMs()) {
+      if (this.#waiting.length > 0) this.#limit = Math.min(this.#limit + 1 / this.#limit, MOST);
+    } else if (beganMs > this.#loweredAtMs) {
+      this.#limit = Math.max(0.75 * this.#limit, LEAST);
+      this.#loweredAtMs = nowMs;
     }
   }
 
@@ -43,8 +65,7 @@ export class Admission {
       (each) => each.deadlineMs < nowMs ? "late" : "timely",
     );
     for (const { turn } of late) turn.reject(new Stopped("overloaded", "the station has more to sign than it can"));
-    const next = (this.#waiting = timely).shift();
-    if (next) next.turn.resolve();
-    else this.#underWay--;
+    this.#waiting = timely;
+    for (; this.#underWay < this.#limit && timely.length > 0; this.#underWay++) timely.shift()!.turn.resolve();
   }
 }

@@ -5,14 +5,14 @@ import { parseMessage } from "../../rrc/message.ts";
 import { Admission } from "./admission.ts";
 
 Deno.test("under overload warnings go first, then cells in a fixed order, and late work is never begun", async () => {
-  const admission = new Admission(), busy = Promise.withResolvers(), begun = [];
+  const admission = new Admission(() => 0), busy = Promise.withResolvers(), begun = [];
   const ask = (cell, withinMs = 60_000, bytes = exampleSib1()) =>
     admission.run({ cell, message: parseMessage(bytes) }, withinMs, () => (begun.push(cell), busy.promise));
-  const first = Array.from({ length: 16 }, () => ask("first"));
+  const first = Array.from({ length: 8 }, () => ask("first"));
   const rest = [ask("c"), ask("a"), ask("z", 60_000, exampleSi("sib8")), ask("b")];
   const late = assert.rejects(ask("late", 1), { code: "overloaded" });
   await sleep(10);
-  assert.equal(begun.splice(0).length, 16);
+  assert.equal(begun.splice(0).length, 8);
   busy.resolve();
   await Promise.all([...first, ...rest, late]);
   assert.deepEqual(begun, ["z", "a", "b", "c"]);

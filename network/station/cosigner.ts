@@ -118,6 +118,10 @@ export class Cosigner {
     this.#open = this.#open.map((slots) => withoutRun(slots, [slot, slot + 1]));
   }
 
+  discardBelow(end: number): void {
+    for (let slot; (slot = this.#vault.unspent[0]?.[0]) < end;) this.#discard(slot);
+  }
+
   async commit(from: number, first: number, count: number): Promise<Uint8Array> {
     const peer = this.#peers[from - 1];
     this.#refuseHalted();

@@ -176,6 +176,12 @@ export class Group {
     return undefined;
   }
 
+  /** Wipes this station's nonces for the slots that others have used, once all have said what they hold. */
+  dropUsed(): void {
+    const lowest = this.up().length === this.all().length ? this.stock()[0]?.[0] : undefined;
+    if (lowest !== undefined) this.own.discardBelow(lowest);
+  }
+
   /** Goes on from a random place in the stock, because another leader is using the same slots. */
   skipAhead(): void {
     const stock = this.stock();

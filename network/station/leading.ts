@@ -25,7 +25,7 @@ export function noQuorum(group: Group, excluded: ReadonlyMap<number, string> = n
   return new SibauthError("no-quorum", `it takes ${group.threshold} stations to sign (${causes.join("; ")})`);
 }
 
-/** Hands a finished signature to every station. Returns the signers that did not record it, and why. */
+/** Hands a finished signature to its signers. Returns those that did not record it, and why. */
 async function announce(
   group: Group,
   { slot, signers }: Reservation,
@@ -34,8 +34,11 @@ async function announce(
 ): Promise<Map<number, Error>> {
   const { own } = group, failures = new Map<number, Error>();
   const tell = (station: number) => group.member(station)!.call("finished", { key: own.id, signed }, group.timeoutMs);
-  // The others only drop their nonces for the slot.
-  for (const station of group.up()) if (!signers.includes(station)) tell(station).catch(() => {});
+  // The others need to hear at once only if they could sign in the slot again by themselves.
+  const others = group.all().filter((station) => !signers.includes(station));
+  for (const station of others.length < group.threshold ? [] : others) {
+    if (group.member(station)?.isUp) tell(station).catch(() => {});
+  }
   await Promise.all(
     signers.map((station) =>
       (station === own.number ? own.store.recordSignature(slot, extension) : tell(station))

@@ -61,7 +61,7 @@ export class StationService {
   readonly #keys: Keyring;
   readonly #peers = new Map<string, Peer>();
   readonly #handlers = stationHandlers(() => this.groups, (station) => this.#memberOf(station) !== undefined);
-  readonly #admission = new Admission();
+  readonly #admission = new Admission(() => this.#context.records?.flushMs ?? 0);
   readonly #own: { id: string; member: Member };
   #lock?: Deno.FsFile;
   #link?: Server<StationMethods, string>;
@@ -227,6 +227,7 @@ export class StationService {
       const station = group.own.membership.members.indexOf(id) + 1, entry = status.get(keyId);
       if (station === 0) continue;
       group.hear(station, entry);
+      group.dropUsed();
       if (entry) this.#loops.run(stock.catchUp(station, entry.batches));
     }
   }
