@@ -1,12 +1,15 @@
 /** The arithmetic of filling a batch. A large one is shared among background threads. */
+import { nextTurn } from "../../platform/loops.ts";
 import type { Scheme } from "../../plugins/contract.ts";
 import { systemRandom } from "../../plugins/random.ts";
 import { isBuiltIn } from "../../plugins/registry.ts";
 import { concat } from "../../schemes/bytes.ts";
 import { type BatchRange, batchRoot, type Commitments } from "./batch.ts";
 
-/** Below this, starting a thread takes longer than the work. It is also the size of each thread's part. */
-export const BACKGROUND_SLOTS = 256;
+/** Below this, starting threads takes longer than the work. */
+export const BACKGROUND_SLOTS = 1024;
+/** Each thread's part, and what the calling thread does before it lets other work run. */
+const THREAD_SLOTS = 256, TURN_SLOTS = 16;
 
 // Imported late, so that the bundle gives the threads' entry point a file of its own.
 const workers = () => import("./workers.ts");
@@ -18,14 +21,18 @@ export async function drawNonces(
   count: number,
 ): Promise<{ nonces: Uint8Array[]; commitments: Uint8Array }> {
   if (count < BACKGROUND_SLOTS || !isBuiltIn(scheme)) {
-    const round = scheme.threshold!.commit(secret, count, systemRandom);
+    const round = [];
+    for (let left = count; left > 0; left -= TURN_SLOTS) {
+      if (left < count) await nextTurn();
+      round.push(...scheme.threshold!.commit(secret, Math.min(left, TURN_SLOTS), systemRandom));
+    }
     return { nonces: round.map((slot) => slot.nonces), commitments: concat(round.map((slot) => slot.commitment)) };
   }
   const { inBackground } = await workers();
   const parts = await Promise.all(
     Array.from(
-      { length: Math.ceil(count / BACKGROUND_SLOTS) },
-      (_, i) => inBackground("commit", scheme.name, secret, Math.min(BACKGROUND_SLOTS, count - i * BACKGROUND_SLOTS)),
+      { length: Math.ceil(count / THREAD_SLOTS) },
+      (_, i) => inBackground("commit", scheme.name, secret, Math.min(THREAD_SLOTS, count - i * THREAD_SLOTS)),
     ),
   );
   const all = concat(parts.map(({ nonces }) => nonces)), length = all.length / count;

@@ -6,7 +6,7 @@ import { drawNonces, rootOf } from "./nonces.ts";
 
 Deno.test("threads draw distinct nonces that go with their commitments, and agree on the root", async () => {
   const scheme = await new SchemeRegistry().load("borg"), { secret } = await scheme.keygen.root(systemRandom);
-  const range = { first: 7, count: 600, roster: [1] };
+  const range = { first: 7, count: 1100, roster: [1] };
   const { nonces, commitments } = await drawNonces(scheme, secret, range.count);
   assert.equal(new Set(nonces.map((pair) => pair.subarray(0, 32).toHex())).size, range.count);
   nonces.forEach((pair, i) => assert.deepEqual(pair.subarray(64, 128), commitments.subarray(64 * i, 64 * i + 64)));

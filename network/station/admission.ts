@@ -3,7 +3,7 @@
  * rest wait in a fixed order, so that the same cells stay whole, and are dropped once they would come too late.
  */
 import { isWarning } from "../../rrc/approval.ts";
-import { type Order, Stopped } from "../feed/signer.ts";
+import { LEAD_MS, type Order, Stopped } from "../feed/signer.ts";
 
 /** The bounds on how many are under way. It falls while signatures take longer than they should, and rises otherwise. */
 const LEAST = 2, FIRST = 8, MOST = 64;
@@ -11,6 +11,7 @@ const LEAST = 2, FIRST = 8, MOST = 64;
 const TARGET_MS = 80;
 /** A share and then the signature are written, and each may have to wait for the commit before. */
 const FLUSHES = 4;
+const CALM_MS = 1000;
 
 interface Waiting {
   /** The lowest goes first. Every station ranks alike, so a gNB gains nothing by asking another. */
@@ -23,11 +24,17 @@ interface Waiting {
 export class Admission {
   #limit = FIRST;
   #loweredAtMs = -Infinity;
+  #crowdedAtMs = -Infinity;
   #underWay = 0;
   #waiting: Waiting[] = [];
 
   /** `flushMs` tells what one flush of the disk takes now. */
   constructor(private readonly flushMs: () => number) {}
+
+  /** Whether of late work has had to wait so long that a period was at risk. */
+  get isCrowded(): boolean {
+    return performance.now() - this.#crowdedAtMs < CALM_MS;
+  }
 
   /** Rejects with `Stopped` where the work had to wait, and could then not be done within `withinMs`. */
   async run<T>({ cell, message }: Order, withinMs: number, work: () => Promise<T>): Promise<T> {
@@ -65,6 +72,7 @@ export class Admission {
       (each) => each.deadlineMs < nowMs ? "late" : "timely",
     );
     for (const { turn } of late) turn.reject(new Stopped("overloaded", "the station has more to sign than it can"));
+    if (late.length > 0 || timely.some(({ deadlineMs }) => deadlineMs - nowMs < LEAD_MS / 2)) this.#crowdedAtMs = nowMs;
     this.#waiting = timely;
     for (; this.#underWay < this.#limit && timely.length > 0; this.#underWay++) timely.shift()!.turn.resolve();
   }

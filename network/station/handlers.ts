@@ -7,12 +7,13 @@ import type { Group } from "./group.ts";
 export function stationHandlers(
   groups: () => Group[],
   isEnrolled: (station: string) => boolean,
+  find: (key: string) => Group | undefined = (key) => groups().find(({ own }) => own.id === key),
 ): Handlers<StationMethods, string> {
   const sharedWith = (station: string) =>
     isEnrolled(station) ? groups().filter(({ own }) => own.membership.members.includes(station)) : [];
   function open(key: string, station: string): Cosigner {
-    const found = sharedWith(station).find(({ own }) => own.id === key);
-    if (!found) throw new Refusal("it shares no such key with you");
+    const found = isEnrolled(station) ? find(key) : undefined;
+    if (!found?.own.membership.members.includes(station)) throw new Refusal("it shares no such key with you");
     return found.own;
   }
   const numberOf = (key: string, station: string) => open(key, station).membership.members.indexOf(station) + 1;

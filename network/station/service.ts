@@ -28,6 +28,7 @@ import { stationHandlers } from "./handlers.ts";
 import { stationGauges, type StationHealth, stationHealth } from "./health.ts";
 import { Keyring } from "./keyring.ts";
 import { signOrder } from "./ordering.ts";
+import { nextToFill } from "./stock.ts";
 
 export interface StationOptions {
   /** The AMF's services, tried in turn. */
@@ -50,7 +51,6 @@ export interface StationOptions {
 export const DEFAULT_STOCK = 4096;
 export const DEFAULT_SEAL_EVERY_MS = 600_000;
 const SYNC_MS = 500, POLL_MS = 250, FILL_MS = 50, PROBE_MS = 2000;
-const MAX_FILLS = 4;
 
 export class StationService {
   readonly telemetry: Telemetry;
@@ -60,7 +60,11 @@ export class StationService {
   readonly #authority: AuthorityLink;
   readonly #keys: Keyring;
   readonly #peers = new Map<string, Peer>();
-  readonly #handlers = stationHandlers(() => this.groups, (station) => this.#memberOf(station) !== undefined);
+  readonly #handlers = stationHandlers(
+    () => this.groups,
+    (station) => this.#memberOf(station) !== undefined,
+    (key) => this.#keys.held.get(key)?.group,
+  );
   readonly #admission = new Admission(() => this.#context.records?.flushMs ?? 0);
   readonly #own: { id: string; member: Member };
   #lock?: Deno.FsFile;
@@ -160,7 +164,12 @@ export class StationService {
     this.#loops.every(SYNC_MS, async () => {
       this.#authorityIsUp = await telemetry.watching("authority", () => this.#sync());
     });
-    this.#loops.every(FILL_MS, () => this.#fill());
+    this.#loops.every(FILL_MS, () => {
+      const held = [...this.#keys.held.values()].filter(({ group }) => group.own.identity.expiresMs > this.now());
+      for (const stock of nextToFill(held.map(({ stock }) => stock), this.#admission.isCrowded)) {
+        this.#loops.run(stock.fill());
+      }
+    });
     this.#loops.every(POLL_MS, () => this.#keys.tend());
     this.#loops.every(POLL_MS, () => this.#seal());
   }
@@ -175,20 +184,6 @@ export class StationService {
 
   #memberOf(station: string): Member | undefined {
     return station === this.#own.id ? this.#own.member : this.#peers.get(station);
-  }
-
-  /** Few batches at a time, or all would time out together. Cells that have run dry come first, and among them those on the air. */
-  #fill(): void {
-    const nowMs = this.now(), held = [...this.#keys.held.values()];
-    const filling = held.filter(({ stock }) => stock.isFilling).length;
-    if (filling >= MAX_FILLS) return;
-    const wanting = held.filter(({ group: { own }, stock }) =>
-      own.identity.expiresMs > nowMs && stock.wanted() > 0 && !own.halted
-    )
-      .sort((a, b) => Number(b.group.leads) - Number(a.group.leads));
-    const dry = wanting.filter(({ stock }) => stock.isUrgent());
-    const chosen = dry.length > 0 ? dry.slice(0, MAX_FILLS - filling) : wanting.slice(0, filling === 0 ? 1 : 0);
-    for (const { stock } of chosen) this.#loops.run(stock.fill());
   }
 
   async #sync(): Promise<void> {

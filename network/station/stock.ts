@@ -11,9 +11,24 @@ import { noQuorum } from "./leading.ts";
 
 /** A cell that has run dry gets a small batch first, which takes less than a period. */
 const FIRST_SLOTS = MIN_BATCH_SLOTS, BATCH_SLOTS = 512;
-const RETRY_MS = 500;
+/** After a failure, and at most between looks at a stock. */
+const REST_MS = 500;
 /** Between batches that only make up for a peer's empty vault, since a peer can pretend that for ever. */
 const TOP_UP_MS = 2000;
+
+/** More would time out together. */
+const MAX_FILLS = 4;
+
+/** Cells that are running dry come first, and among them those on the air. The rest wait while signing is crowded. */
+export function nextToFill(stocks: readonly Stock[], isCrowded: boolean): Stock[] {
+  const filling = stocks.filter((stock) => stock.isFilling).length, room = (isCrowded ? 1 : MAX_FILLS) - filling;
+  if (room <= 0) return [];
+  const wanting = stocks.filter((stock) => stock.wanted() > 0).sort((a, b) =>
+    Number(b.group.leads) - Number(a.group.leads)
+  );
+  const dry = wanting.filter((stock) => stock.wanted() === FIRST_SLOTS);
+  return dry.length > 0 || isCrowded || filling > 0 ? dry.slice(0, room) : wanting.slice(0, 1);
+}
 
 export class Stock {
   /** Half of what its peers allow, so that they never refuse. */
@@ -22,20 +37,30 @@ export class Stock {
   readonly #compared = new Map<number, number>();
   readonly #fetching = new Set<number>();
   #filledAtMs = -Infinity;
-  #failedAtMs = -Infinity;
   #filling = false;
+  /** What it found to be wanted, and when it looks again. */
+  #look = { count: 0, untilMs: -Infinity };
 
   constructor(
-    private readonly group: Group,
+    readonly group: Group,
     private readonly authority: AuthorityLink,
     private readonly target: number,
   ) {}
 
-  /** The size of the batch to fill now, or 0. It counts slots that all trusted stations hold, so that any may fail. */
+  /** The size of the batch to fill now, or 0. */
   wanted(): number {
+    if (this.#filling) return 0;
+    const nowMs = performance.now();
+    if (nowMs >= this.#look.untilMs) {
+      this.#look = { count: this.#shortfall(), untilMs: nowMs + REST_MS * Math.random() };
+    }
+    return this.#look.count;
+  }
+
+  /** It counts slots that all trusted stations hold, so that any may fail. */
+  #shortfall(): number {
     const { group } = this, trusted = group.trusted(), nowMs = performance.now();
-    if (this.#filling || nowMs < this.#failedAtMs + RETRY_MS) return 0;
-    if (trusted.length < group.threshold || !group.keepsStock) return 0;
+    if (trusted.length < group.threshold || !group.keepsStock || group.own.halted) return 0;
     const common = sizeOf(group.stock(trusted, trusted.length));
     if (common >= this.target) return 0;
     if (sizeOf(group.stock(trusted)) >= 2 * this.target && nowMs < this.#filledAtMs + TOP_UP_MS) return 0;
@@ -44,10 +69,6 @@ export class Stock {
 
   get isFilling(): boolean {
     return this.#filling;
-  }
-
-  isUrgent(): boolean {
-    return this.wanted() === FIRST_SLOTS;
   }
 
   async fill(): Promise<void> {
@@ -60,7 +81,7 @@ export class Stock {
       for (let tries = 0; tries <= MAX_SKIPPED_BATCHES && !await this.#fillRange(first, count); tries++) first += count;
     }, { cell: group.name });
     if (filled) this.#filledAtMs = performance.now();
-    else this.#failedAtMs = performance.now();
+    this.#look = { count: 0, untilMs: filled ? -Infinity : performance.now() + REST_MS };
     this.#filling = false;
   }
 
