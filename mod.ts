@@ -89,7 +89,8 @@ export { halt } from "./network/forgery/halt.ts";
 export { revoke } from "./network/issuer/revocation.ts";
 export { Notices, readNotices } from "./network/keys/notices.ts";
 export { type Notice, type NoticeSet, type Scope, SCOPES } from "./phone/notices.ts";
-export { type AuditSettings, Parent } from "./network/issuer/parent.ts";
+export type { AuditSettings } from "./network/issuer/audit-key.ts";
+export { Parent } from "./network/issuer/parent.ts";
 export type { Batch, BatchRange, Receipt } from "./network/slots/batch.ts";
 
 // The phone and the gNB

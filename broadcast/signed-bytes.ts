@@ -1,4 +1,5 @@
 import { lengthWithoutZeros } from "../rrc/bits.ts";
+import { MAX_MESSAGE_BYTES } from "../rrc/message.ts";
 import { transcript } from "../schemes/bytes.ts";
 import { checkRadio, type Radio } from "./radio.ts";
 
@@ -23,4 +24,13 @@ export function signedBytes(header: Uint8Array, radio: Radio | undefined, unsign
   }
   bytes.set(end === unsigned.length ? unsigned : unsigned.subarray(0, end), at);
   return bytes;
+}
+
+/** The radio and the message in bytes that {@link signedBytes} made. The message is padded with zero octets. */
+export function parseSignedBytes(signed: Uint8Array, isRadioBound: boolean): { radio?: Radio; unsigned: Uint8Array } {
+  const at = TAG.length + 1 + signed[TAG.length], [a, b, c, d, e] = signed.subarray(at);
+  const radio = isRadioBound ? { pci: a << 8 | b, arfcn: c << 16 | d << 8 | e } : undefined;
+  const rest = signed.subarray(at + (radio ? RADIO_BYTES : 0)), unsigned = new Uint8Array(MAX_MESSAGE_BYTES);
+  unsigned.set(rest.subarray(0, MAX_MESSAGE_BYTES));
+  return { radio, unsigned };
 }

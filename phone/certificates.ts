@@ -6,7 +6,7 @@ import type { TrustAnchor } from "../broadcast/trust.ts";
 import { bytes, integer, time } from "../documents.ts";
 import { MAX_STATIONS } from "../plugins/issuing.ts";
 import { MAX_ARFCN, MAX_PCI } from "../rrc/schema/common.ts";
-import { transcript } from "../schemes/bytes.ts";
+import { equal, transcript } from "../schemes/bytes.ts";
 import { type MlDsaSigner, mlDsaSigner, mlDsaVerify } from "../schemes/mldsa.ts";
 import { QUORUM_NAMES, type QuorumName } from "../schemes/quorum/quorum.ts";
 import { plmn } from "./anchor.ts";
@@ -142,4 +142,16 @@ export async function isCertified(anchor: TrustAnchor, lineage: Lineage): Promis
     if (!await signedBy(authorityKeys(anchor, lineage, depth)[0], signed, certificate.signature)) return false;
   }
   return true;
+}
+
+/** A root whose cells' stations an auditor knows by their own ML-DSA keys. */
+export interface PinnedRoot extends TrustAnchor {
+  /** Without these, the stations are whoever the AMF says. */
+  stationKeys?: readonly Uint8Array[];
+}
+
+/** Whether each holder of a cell's key is one of the root's pinned stations, where it has any. */
+export function isPinned(root: PinnedRoot, lineage: Lineage): boolean {
+  const { stationKeys } = root;
+  return !stationKeys || authorityKeys(root, lineage).every((key) => stationKeys.some((pinned) => equal(pinned, key)));
 }

@@ -137,6 +137,42 @@ export interface Keygen {
 
   /** Whether a dealt secret belongs to the key. `station` counts from 1. */
   check?(key: PublicKey, secret: Uint8Array, station: number): Awaitable<boolean>;
+
+  /** Present where running stations can make a cell's key together. Without it, the parent deals their secrets. */
+  joint?: JointKeygen;
+}
+
+/** One making of a key by its stations. */
+export interface Ceremony {
+  /** Names this ceremony and no other. Bind each contribution to it. */
+  context: Uint8Array;
+  /** How the key will be split. */
+  sharing: Sharing;
+}
+
+/**
+ * Makes a key whose secret no one party learns. At least `threshold` stations contribute, and the parent then issues.
+ * sibauth signs each contribution, and seals each share to its station.
+ */
+export interface JointKeygen {
+  /** One station's contribution: a public commitment, and a secret share for each station. */
+  contribute(ceremony: Ceremony, station: number, random: Random): { commitment: Uint8Array; shares: Uint8Array[] };
+
+  /** Whether `station` made this commitment by the rules. False for any other bytes. */
+  isSound(ceremony: Ceremony, station: number, commitment: Uint8Array): boolean;
+
+  /** Whether a sound commitment promises this share to `station`. False for any other bytes. */
+  isShareOf(ceremony: Ceremony, commitment: Uint8Array, station: number, share: Uint8Array): boolean;
+
+  /** Issues the key that sound commitments make. `term` is the parent's part of it, and is public. */
+  issue(request: IssueRequest, commitments: readonly Uint8Array[]): Omit<IssuedKey, "secrets"> & { term: Uint8Array };
+
+  /** A station's secret, from the shares that it was promised. Null unless `key` is what those commitments make. */
+  assemble(
+    key: PublicKey,
+    station: number,
+    parts: { commitments: readonly Uint8Array[]; shares: readonly Uint8Array[]; term: Uint8Array },
+  ): Uint8Array | null;
 }
 
 /** What {@link Keygen.issue} is given. */

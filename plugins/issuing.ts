@@ -65,3 +65,15 @@ export async function issueKey(
   }
   return { key, secrets };
 }
+
+/** Has a scheme issue the key that its stations made together. Each of `secrets` is only the parent's term. */
+export function issueJointKey(
+  scheme: Scheme,
+  request: IssueRequest,
+  commitments: readonly Uint8Array[],
+): { key: PublicKey; secrets: Uint8Array[] } {
+  const { parent, identity, sharing } = request, options = optionsFor(scheme, request.options);
+  const { publicValue, credential, term } = scheme.keygen.joint!.issue({ ...request, options }, commitments);
+  const key = { anchor: parent.anchor, path: [...parent.path, { identity, publicValue }], sharing, credential };
+  return { key, secrets: Array.from({ length: sharing.stations }, () => term) };
+}

@@ -29,19 +29,31 @@ function encode({ suite, scheme, anchor }: Hierarchy, path: readonly Step[]): Ui
   return transcript("hierarchy/path", [suite.context, scheme, anchor, ...path.flatMap((s) => [s.identity, s.q])]);
 }
 
-/** Issues a key to a child of the key at `parent.path`. */
+/**
+ * Issues a key to a child of the key at `parent.path`. Where the child gives its `own` part of `Q`, the secret that is
+ * returned is only the parent's term: a Schnorr signature on the path, to which the child adds that part's logarithm.
+ */
 export function extract(
   hierarchy: Hierarchy,
   parent: { path: readonly Step[]; secret: Scalar },
   identity: Uint8Array,
   random: Random,
+  own?: Point,
 ): { q: Point; secret: Scalar } {
   const { suite } = hierarchy;
   // Hedged: two children with the same r could together compute their parent's secret.
   const r = suite.hashToScalar(
-    transcript("hierarchy/nonce", [random(32), parent.secret, encode(hierarchy, parent.path), identity]),
+    transcript("hierarchy/nonce", [
+      random(32),
+      parent.secret,
+      encode(hierarchy, parent.path),
+      identity,
+      ...own ? [own] : [],
+    ]),
   );
-  const [q] = suite.multiplyBase([r]);
+  const q = own
+    ? suite.combine([[suite.scalar(1), own], [suite.scalar(1), suite.multiplyBase([r])[0]]])!
+    : suite.multiplyBase([r])[0];
   const h = suite.hashToScalar(encode(hierarchy, [...parent.path, { identity, q }]));
   return { q, secret: suite.mulAdd(h, parent.secret, r) };
 }

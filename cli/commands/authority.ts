@@ -4,12 +4,13 @@ import { cellNames, parseSib1 } from "../../broadcast/trust.ts";
 import { SibauthError } from "../../errors.ts";
 import { latestTerm, listTerms } from "../../network/authority/dealing.ts";
 import { addCell, enrol, enrolledStations, removeCell, removeStation } from "../../network/authority/enrolment.ts";
-import { cellPlans } from "../../network/authority/plans.ts";
-import { Authority, openAmf } from "../../network/authority/service.ts";
+import { type CellPlan, cellPlans } from "../../network/authority/plans.ts";
+import { Authority, isServed, openAmf } from "../../network/authority/service.ts";
 import type { Parent } from "../../network/issuer/parent.ts";
 import { CARD, stationId } from "../../network/link/cards.ts";
 import type { Address } from "../../platform/address.ts";
 import { readDocument } from "../../platform/documents.ts";
+import { pause } from "../../platform/loops.ts";
 import { formatTime } from "../../rrc/time.ts";
 import { QUORUM_NAMES, type QuorumName } from "../../schemes/quorum/quorum.ts";
 import type { Context } from "../context.ts";
@@ -33,6 +34,8 @@ interface Flags extends flag.CommonFlags, flag.InputFlags {
   auditThreshold?: number;
 }
 
+const KEY_WAIT_MS = 5000;
+
 async function cellsOf(flags: Flags) {
   return cellNames(parseSib1(await readFirst(flags.for, flags)));
 }
@@ -51,9 +54,20 @@ async function enrolAll(parent: Parent, flags: Flags, files: string[]): Promise<
 async function add(parent: Parent, flags: Flags): Promise<void> {
   const { stations, threshold, lifetime: lifetimeMs } = flags, cells = await cellsOf(flags);
   const audit = { name: flags.audit, threshold: flags.auditThreshold };
-  const keyId = await addCell(parent, { cells, stations, threshold, lifetimeMs, audit, nowMs: flags.at ?? Date.now() });
-  const cell = describeCells(cells);
-  announce({ json: { cell, keyId }, summary: `dealt cell ${cell} to ${stations.join(", ")}` }, flags);
+  const plan = await addCell(parent, { cells, stations, threshold, lifetimeMs, audit, nowMs: flags.at ?? Date.now() });
+  const cell = describeCells(cells), keyId = await firstKeyOf(parent, plan), names = stations.join(", ");
+  const summary = keyId
+    ? `cell ${cell} has its key on ${names}`
+    : `added cell ${cell}; ${names} make its key once they run`;
+  announce({ json: { cell, keyId }, summary }, flags);
+}
+
+/** Waits a moment where an authority is running. Null until the stations have made the key. */
+async function firstKeyOf(parent: Parent, plan: CellPlan): Promise<string | null> {
+  for (const deadlineMs = performance.now() + KEY_WAIT_MS;; await pause(200)) {
+    const term = latestTerm(await listTerms(parent.registry), plan);
+    if (term || performance.now() > deadlineMs || !await isServed(parent)) return term?.keyId ?? null;
+  }
 }
 
 async function remove(parent: Parent, flags: Flags): Promise<void> {
@@ -71,12 +85,16 @@ async function list(parent: Parent, flags: Flags): Promise<void> {
   }
   const terms = await listTerms(registry), notices = await parent.notices();
   for (const plan of await cellPlans(registry)) {
-    const { keyId, path } = latestTerm(terms, plan)!, { threshold } = plan, cell = describeCells(plan.cells);
+    const { keyId = null, path } = latestTerm(terms, plan) ?? {},
+      { threshold } = plan,
+      cell = describeCells(plan.cells);
     const stations = plan.members.map((id) => cards.get(id)?.name ?? "(removed)");
-    const expiresAt = formatTime(cellOf(path).expiresMs), halted = notices.reasonFor(key.anchor, path);
+    const expiresAt = path ? formatTime(cellOf(path).expiresMs) : null,
+      halted = path && notices.reasonFor(key.anchor, path);
+    const state = halted ?? (path ? `key until ${expiresAt}` : "its stations have yet to make its key");
     announce({
       json: { kind: "cell", cell, threshold, stations, keyId, expiresAt, halted },
-      summary: `cell ${cell}: ${threshold} of ${stations.join(", ")}; ${halted ?? `key until ${expiresAt}`}`,
+      summary: `cell ${cell}: ${threshold} of ${stations.join(", ")}; ${state}`,
     }, flags);
   }
 }
@@ -110,7 +128,7 @@ export function define(command: Command, { schemes }: Context): void {
     );
   managing("enrol", "admit stations, or change their addresses", enrolAll).alias("enroll")
     .argument("<cards...>", "each station's station.pub");
-  flag.withInputFlags(managing("add-cell", "deal a key for a cell now, and renew it from then on", add))
+  flag.withInputFlags(managing("add-cell", "have a cell's stations make its key, and renew it from then on", add))
     .requiredOption("--for <file>", "a SIB1 of the cell")
     .requiredOption("--stations <names>", "who holds the shares, as in north,south,west", (text) => text.split(","))
     .option("--threshold <t>", "how many of them sign (default: a majority)", flag.integer(1, 10))

@@ -7,11 +7,14 @@ import { SibauthError } from "../../errors.ts";
 import { broadcast } from "../../network/feed/client.ts";
 import { checkSiPeriod, LEAD_MS } from "../../network/feed/signer.ts";
 import { readTrustAnchor } from "../../network/keys/trust.ts";
+import { CARD, stationId } from "../../network/link/cards.ts";
 import { MAX_STOCK } from "../../network/slots/vault.ts";
 import { Approvals } from "../../network/station/approvals.ts";
 import { CARD_FILE, createStation, readCard } from "../../network/station/directory.ts";
+import { Pins } from "../../network/station/pins.ts";
 import { DEFAULT_STOCK, StationService } from "../../network/station/service.ts";
 import type { Address } from "../../platform/address.ts";
+import { readDocument } from "../../platform/documents.ts";
 import { refuseExtension } from "../../plugins/signer.ts";
 import { parseMessage } from "../../rrc/message.ts";
 import { formatTime } from "../../rrc/time.ts";
@@ -77,6 +80,19 @@ async function approve(file: string | undefined, flags: Flags, context: Context)
   });
 }
 
+function pin(files: string[], flags: Flags): void {
+  readCard(flags.dir);
+  const pins = new Pins(flags.dir);
+  for (const card of files.map((file) => readDocument(CARD, file))) {
+    const { name } = card, id = stationId(card.linkKey);
+    if (!flags.withdraw) pins.add(card);
+    else if (!pins.remove(card)) {
+      throw new SibauthError("not-found", `${name} is not pinned`, "there is nothing to withdraw");
+    }
+    announce({ json: { name, id }, summary: `${flags.withdraw ? "withdrew" : "pinned"} ${name}: ${id}` }, flags);
+  }
+}
+
 /** The one SIB1 of the input, and its other system information. A message that repeats counts once. */
 async function readBroadcast(file: string | undefined, flags: Flags): Promise<{ sib1: Uint8Array; si: Uint8Array[] }> {
   const messages = await readDistinct(file, flags);
@@ -135,6 +151,10 @@ export function define(command: Command, context: Context): void {
     .option("--withdraw", "take the approval back")
     .addOption(flag.sib1Option()).addOption(flag.jsonOption()).addOption(flag.atOption().hideHelp())
     .action((file, flags) => approve(file, flags, context));
+  withDirectory("pin", "work only with these stations, whatever cards the authority hands out")
+    .argument("<cards...>", "each peer's station.pub, from the peer itself")
+    .option("--withdraw", "take the pins back").addOption(flag.jsonOption())
+    .action(pin);
   withDirectory("run", "serve peers and gNBs until SIGTERM")
     .requiredOption("--authority <host:port>", "the AMF's service; may repeat", flag.repeated(address))
     .option("--listen <host:port>", "where peers connect (default: the address on its card)", address)

@@ -8,6 +8,7 @@ import {
   authorityKeys,
   type Certificate,
   isCertified,
+  isPinned,
   type Lineage,
   lineage,
   signedBy,
@@ -130,7 +131,9 @@ export async function trustedLog(anchors: readonly TrustAnchor[], lineage: Linea
   const identity = lineage.path.at(-1)?.identity;
   if (identity?.role === "cell" && lineage.certificates.at(-1)?.audit) {
     for (const anchor of anchors.filter(({ plmns }) => plmns.includes(identity.cells[0].plmn))) {
-      if (await isCertified(anchor, lineage)) return { anchor, lineage };
+      if (!await isCertified(anchor, lineage)) continue;
+      if (isPinned(anchor, lineage)) return { anchor, lineage };
+      throw new LogFault("untrusted", "the key of this log names a station that is not pinned");
     }
   }
   throw new LogFault("untrusted", "no trust anchor certifies the key of this log");

@@ -1,4 +1,4 @@
-/** Deals cell keys to stations. The registry holds each share sealed to its station, and nothing that opens it. */
+/** Issues cell keys to stations. The registry holds each share sealed to its station, and nothing that opens it. */
 import * as v from "valibot";
 import { cellOf, type KeyPath, pathId } from "../../broadcast/identity.ts";
 import { cellExpiry } from "../../broadcast/lifetime.ts";
@@ -9,7 +9,8 @@ import { systemRandom } from "../../plugins/random.ts";
 import type { Parent } from "../issuer/parent.ts";
 import type { Registry } from "../issuer/stores/contract.ts";
 import { identityOf, KEY, type KeyRecord, SECRET } from "../keys/directory.ts";
-import { type Card, id, type Membership, membership } from "../link/cards.ts";
+import { type Card, id, type Membership, membership, seatsOf } from "../link/cards.ts";
+import { type Making, making } from "../link/ceremony.ts";
 import { sealEnvelope } from "../link/envelope.ts";
 import { refuseUnmarked } from "./marks.ts";
 import type { CellPlan } from "./plans.ts";
@@ -24,7 +25,9 @@ export interface Term extends Membership {
 
 interface Deal {
   record: KeyRecord;
+  /** For each station the secrets that the AMF dealt it, if any. */
   envelopes: Uint8Array[];
+  making?: Making;
 }
 
 const TERM: Format<Term> = {
@@ -37,8 +40,8 @@ const TERM: Format<Term> = {
 const DEAL: Format<Deal> = {
   name: "sibauth-deal",
   title: "a dealt key",
-  version: 1,
-  schema: v.object({ record: KEY.schema, envelopes: v.array(bytes) }),
+  version: 2,
+  schema: v.object({ record: KEY.schema, envelopes: v.array(bytes), making: v.optional(making) }),
 };
 
 function nameOf({ serial, number }: Term): string {
@@ -57,41 +60,58 @@ export async function readDeal(registry: Registry, keyId: string): Promise<Deal>
   return parseDocument(DEAL, await registry.get("deal", keyId) ?? "", "a dealt key in the store");
 }
 
-/** Undefined where another authority dealt this term first. The key that lost is never delivered. */
+/** Refuses a plan that cannot have a key, or that someone else wrote to the store. */
+export async function checkPlan(parent: Parent, plan: CellPlan, cards: ReadonlyMap<string, Card>): Promise<void> {
+  const enrolled = plan.members.flatMap((member) => cards.get(member) ?? []);
+  if (enrolled.length < plan.threshold) {
+    throw new SibauthError("no-quorum", "too few of the cell's stations are enrolled", "add the cell again");
+  }
+  await refuseUnmarked(parent, "cell", plan);
+  for (const card of enrolled) await refuseUnmarked(parent, "station", card);
+}
+
+/** False where another authority stored this term first. The key that lost is never delivered. */
+export async function storeTerm(registry: Registry, term: Term, dealt: Deal): Promise<boolean> {
+  await registry.put("deal", term.keyId, formatDocument(DEAL, dealt));
+  if (await registry.create("term", nameOf(term), formatDocument(TERM, term))) return true;
+  const winner = parseDocument(TERM, await registry.get("term", nameOf(term)) ?? "", "a term in the store");
+  if (winner.keyId !== term.keyId) await registry.remove("deal", term.keyId);
+  return false;
+}
+
+/** Issues the key that the stations' contributions make, or without any, deals one. Undefined where it lost a race. */
 export async function deal(
   parent: Parent,
   plan: CellPlan,
   cards: ReadonlyMap<string, Card>,
-  { number, nowMs }: { number: number; nowMs: number },
+  { number, nowMs, made }: { number: number; nowMs: number; made?: Omit<Making, "term"> },
 ): Promise<Term | undefined> {
-  const { cells, members, threshold, lifetimeMs, audit, serial } = plan, { registry } = parent;
-  if (members.filter((member) => cards.has(member)).length < threshold) {
-    throw new SibauthError("no-quorum", "too few of the cell's stations are enrolled", "add the cell again");
-  }
-  await refuseUnmarked(parent, "cell", plan);
-  for (const card of members.flatMap((member) => cards.get(member) ?? [])) {
-    await refuseUnmarked(parent, "station", card);
-  }
+  const { cells, threshold, lifetimeMs, audit, serial } = plan;
+  await checkPlan(parent, plan, cards);
+  const { members, keys: holders } = seatsOf(plan.members, cards);
   const { record, secrets } = await parent.issue({
     identity: { role: "cell", cells, expiresMs: cellExpiry(nowMs, lifetimeMs, identityOf(parent.key)?.expiresMs) },
-    sharing: { threshold, stations: members.length },
+    sharing: { threshold, stations: holders.length },
+    holders,
+    commitments: made?.contributions.map(({ commitment }) => commitment),
     audit,
     options: {},
     nowMs,
     random: systemRandom,
   });
+  const making = made && { ...made, term: secrets[0].secret.slice() };
   const envelopes = await Promise.all(secrets.map(async (secret, i) => {
-    const card = cards.get(members[i]), plain = new TextEncoder().encode(formatDocument(SECRET, secret));
+    const card = cards.get(plan.members[i]), plain = new TextEncoder().encode(formatDocument(SECRET, secret));
     // A station that was removed gets no share of later keys.
-    const envelope = card ? await sealEnvelope(card.envelopeKey, plain) : new Uint8Array();
-    for (const each of [plain, secret.secret, secret.authoritySeed, secret.auditSecret]) each?.fill(0);
+    const envelope = card && (!made || secret.auditSecret)
+      ? await sealEnvelope(card.envelopeKey, plain)
+      : new Uint8Array();
+    for (const each of [plain, secret.secret, secret.auditSecret]) each?.fill(0);
     return envelope;
   }));
-  const { path } = record.lineage, term = { serial, number, members, dealtMs: nowMs, keyId: pathId(path), path };
-  await registry.put("deal", term.keyId, formatDocument(DEAL, { record, envelopes }));
-  if (await registry.create("term", nameOf(term), formatDocument(TERM, term))) return term;
-  await registry.remove("deal", term.keyId);
-  return undefined;
+  const { path } = record.lineage,
+    term = { serial, number, members, dealtMs: nowMs, keyId: pathId(path), path };
+  return await storeTerm(parent.registry, term, { record, envelopes, making }) ? term : undefined;
 }
 
 /** A key is renewed with a quarter of its lifetime left, which is how long an authority may then be away. */

@@ -5,13 +5,14 @@ import { cellExpiry, DEFAULT_CELL_LIFETIME_MS } from "../../broadcast/lifetime.t
 import { formatDocument, parseDocument } from "../../documents.ts";
 import { SibauthError } from "../../errors.ts";
 import { sharingFor } from "../../plugins/issuing.ts";
+import { type AuditSettings, auditTerms } from "../issuer/audit-key.ts";
 import { checkParent } from "../issuer/keygen.ts";
-import type { AuditSettings, Parent } from "../issuer/parent.ts";
+import type { Parent } from "../issuer/parent.ts";
 import type { Registry } from "../issuer/stores/contract.ts";
 import { CARD, type Card, stationId } from "../link/cards.ts";
-import { deal } from "./dealing.ts";
+import { checkPlan, deal } from "./dealing.ts";
 import { mark } from "./marks.ts";
-import { PLAN } from "./plans.ts";
+import { type CellPlan, PLAN } from "./plans.ts";
 
 /** By station id. */
 export async function enrolledStations(registry: Registry): Promise<Map<string, Card>> {
@@ -45,12 +46,12 @@ export interface CellRequest {
   nowMs: number;
 }
 
-/** Replaces any earlier plan for the cell, and deals a key at once. Returns the key's id. */
-export async function addCell(parent: Parent, request: CellRequest): Promise<string> {
+/** Replaces any earlier plan for the cell. Its stations make its key, and only where they cannot is one dealt now. */
+export async function addCell(parent: Parent, request: CellRequest): Promise<CellPlan> {
   const { cells, stations, nowMs, lifetimeMs = DEFAULT_CELL_LIFETIME_MS, audit = {} } = request;
   const { threshold = Math.floor(stations.length / 2) + 1 } = request;
   checkParent(parent, "cell", cells[0].plmn, nowMs);
-  sharingFor(parent.key.scheme, { threshold, stations: stations.length });
+  auditTerms(audit, sharingFor(parent.key.scheme, { threshold, stations: stations.length }));
   cellExpiry(nowMs, lifetimeMs);
   const cards = await enrolledStations(parent.registry);
   const members = stations.map((name, i) => {
@@ -65,9 +66,11 @@ export async function addCell(parent: Parent, request: CellRequest): Promise<str
   // As it will be read back, since that is what the mark must fit.
   const plan = v.parse(PLAN.schema, { cells, members, threshold, lifetimeMs, audit, serial: crypto.randomUUID() });
   await mark(parent, "cell", plan);
-  const term = await deal(parent, plan, cards, { number: 1, nowMs });
+  (await parent.notices()).refuseHalted(parent.key, "issue keys");
+  if (parent.key.scheme.keygen.joint) await checkPlan(parent, plan, cards);
+  else await deal(parent, plan, cards, { number: 1, nowMs });
   await parent.registry.put("cell", cellId(cells), formatDocument(PLAN, plan));
-  return term!.keyId;
+  return plan;
 }
 
 /** Its peers and the authority stop talking to it. Its shares stay good until their keys expire or are revoked. */

@@ -4,7 +4,7 @@ import type { CellName } from "../../broadcast/identity.ts";
 import { type Format, integer, parseDocument } from "../../documents.ts";
 import { cellList } from "../../phone/certificates.ts";
 import { QUORUM_NAMES } from "../../schemes/quorum/quorum.ts";
-import type { AuditSettings } from "../issuer/parent.ts";
+import type { AuditSettings } from "../issuer/audit-key.ts";
 import type { Registry } from "../issuer/stores/contract.ts";
 import { id } from "../link/cards.ts";
 

@@ -1,6 +1,7 @@
 /** When the authority deals a cell its next key. No single reading of a clock makes it deal one, or forget one. */
 import { formatDuration } from "../../broadcast/freshness.ts";
-import { cellOf, describeCells } from "../../broadcast/identity.ts";
+import { cellOf, describeCells, type KeyPath } from "../../broadcast/identity.ts";
+import { toJson } from "../../documents.ts";
 import { SibauthError } from "../../errors.ts";
 import { Allowance } from "../../platform/allowance.ts";
 import { type Clock, MEMORY_MS, SETTLE_MS } from "../../platform/clock.ts";
@@ -9,18 +10,17 @@ import { formatTime } from "../../rrc/time.ts";
 import type { Parent } from "../issuer/parent.ts";
 import { RETENTION_MS } from "../keys/directory.ts";
 import type { Notices } from "../keys/notices.ts";
-import { type Card, CLOCK_SLACK_MS, isDatedAhead } from "../link/cards.ts";
-import type { AuthorityMethods } from "../link/protocol.ts";
+import { type Card, CLOCK_SLACK_MS, isDatedAhead, seatsOf } from "../link/cards.ts";
+import type { AuthorityMethods, Complaint } from "../link/protocol.ts";
 import type { Request } from "../link/rpc.ts";
-import { deal, forget, isDue, type Term } from "./dealing.ts";
+import { Ceremonies } from "./ceremonies.ts";
+import { checkPlan, deal, forget, isDue, type Term } from "./dealing.ts";
 import { type CellPlan, cellPlans } from "./plans.ts";
 
 type Report = Request<AuthorityMethods, "sync">;
 
 /** A station's report counts for this long. */
 const REPORT_MS = 5000;
-/** A new process waits this long for the stations to say what time it is. */
-const LISTEN_MS = 2000;
 /** So that a hacked station cannot have keys dealt without end. */
 const REPLACEMENTS_PER_SECOND = 1 / 600, REPLACEMENT_BURST = 5;
 
@@ -31,30 +31,34 @@ export interface Known {
 }
 
 export class Renewals {
-  readonly #reports = new Map<string, Pick<Report, "stuck"> & { atMs: number; aheadMs: number }>();
-  /** By plan. */
+  readonly ceremonies: Ceremonies;
+  readonly #reports = new Map<string, { complaints: Complaint[]; atMs: number; aheadMs: number }>();
+  /** By plan and by the station that complains. */
   readonly #replacements = new Map<string, Allowance>();
 
-  constructor(private readonly parent: Parent, private readonly clock: Clock, private readonly telemetry: Telemetry) {}
+  constructor(private readonly parent: Parent, private readonly clock: Clock, private readonly telemetry: Telemetry) {
+    this.ceremonies = new Ceremonies(parent, telemetry);
+  }
 
   /** What is wrong, if every station that it hears from has another time. */
   get clockTrouble(): string | undefined {
-    const gaps = this.#recent([...this.#reports.keys()]).map(({ aheadMs }) => Math.abs(aheadMs));
+    const gaps = this.#heard([...this.#reports.keys()]).map((station) => Math.abs(this.#reports.get(station)!.aheadMs));
     if (gaps.length === 0 || gaps.some((gapMs) => gapMs <= CLOCK_SLACK_MS)) return undefined;
     return `its clock is ${formatDuration(gaps[0])} from its stations'`;
   }
 
-  hear(station: string, { timeMs = this.clock.now(), stuck }: Report): void {
-    this.#reports.set(station, { stuck, atMs: performance.now(), aheadMs: timeMs - this.clock.now() });
+  hear(station: string, { timeMs = this.clock.now(), complaints = [] }: Report): void {
+    this.#reports.set(station, { complaints, atMs: performance.now(), aheadMs: timeMs - this.clock.now() });
   }
 
   async run(known: Known): Promise<void> {
     const { parent, clock } = this,
       current = new Set<Term>(),
       bySerial = Map.groupBy(known.terms.values(), (term) => term.serial);
-    for (const plan of await cellPlans(parent.registry)) {
-      const terms = bySerial.get(plan.serial)?.sort((a, b) => b.number - a.number);
-      if (!terms) continue;
+    const plans = await cellPlans(parent.registry);
+    await this.ceremonies.refresh(plans);
+    for (const plan of plans) {
+      const terms = bySerial.get(plan.serial)?.sort((a, b) => b.number - a.number) ?? [];
       current.add(terms[0]);
       await this.telemetry.watching("renewal", () => this.#renew(plan, terms, known), {
         cell: describeCells(plan.cells),
@@ -69,43 +73,78 @@ export class Renewals {
     }
   }
 
-  #recent(stations: readonly string[]) {
-    return stations.flatMap((station) => this.#reports.get(station) ?? [])
-      .filter(({ atMs }) => performance.now() - atMs < REPORT_MS);
+  #heard(stations: readonly string[]): string[] {
+    return stations.filter((station) =>
+      performance.now() - (this.#reports.get(station)?.atMs ?? -Infinity) < REPORT_MS
+    );
   }
 
   /** `terms` are newest first. A halted cell waits for the operator, who knows which station to leave out. */
   async #renew(plan: CellPlan, terms: readonly Term[], { cards, notices }: Known): Promise<void> {
-    const { parent, clock, telemetry } = this, nowMs = clock.now();
-    const last = terms.find((term) => !isDatedAhead(term, nowMs)), reports = this.#recent(plan.members);
-    const isStuck = reports.some(({ stuck = [] }) =>
-      stuck.some(({ key, sealedUntilMs }) => key === last?.keyId && sealedUntilMs > nowMs)
-    );
-    // Where every key is dated ahead, either this clock has gone back or the cell was added by one that was ahead.
-    if (last ? !isStuck && !isDue(parent, plan, last, nowMs) : reports.length === 0 || clock.uptimeMs < SETTLE_MS) {
-      return;
+    const { parent, clock, ceremonies } = this, nowMs = clock.now(), number = (terms[0]?.number ?? 0) + 1;
+    const last = terms.find((term) => !isDatedAhead(term, nowMs)), up = this.#heard(plan.members);
+    const ceremony = ceremonies.of(plan), complaints = this.#complaintsAbout(last, up);
+    const seated = () => ({ ...plan, members: seatsOf(plan.members, cards).members });
+    if (ceremony && (ceremony.number !== number || toJson(ceremony.members) !== toJson(seated().members))) {
+      return await ceremonies.close(ceremony);
     }
-    for (const { path } of [last ?? terms[0], terms[0]]) {
-      notices.refuseHalted({ anchor: parent.key.anchor, lineage: { path } }, "be renewed");
-    }
+    // Where every key is dated ahead, either this clock has gone back or the last key was issued by one that was ahead.
+    const isWanted = last ? isDue(parent, plan, last, nowMs) : terms.length === 0 || clock.uptimeMs >= SETTLE_MS;
+    if (!ceremony && !isWanted && complaints.length === 0) return;
+    for (const { path } of [last ?? [], terms[0] ?? []].flat()) refuseHaltedCell(parent, notices, path);
     if (this.clockTrouble) throw new SibauthError("out-of-time", this.clockTrouble);
-    if (isStuck ? !this.#mayReplace(plan) : !this.#believesClock(plan)) return;
-    const term = await deal(parent, plan, cards, { number: terms[0].number + 1, nowMs });
+    // A fresh jump is followed only as far as a key lives, so that a wrong clock at most doubles a key's life.
+    const isSteady = complaints.length > 0 || terms.length === 0 || nowMs - clock.settled() <= plan.lifetimeMs;
+    // The stations have by now told a restored authority what it had forgotten.
+    if (up.length < plan.threshold || !isSteady) return;
+
+    if (ceremony) {
+      const made = await ceremonies.collect(ceremony, up);
+      if (!made) return;
+      this.#tell(plan, await deal(parent, plan, cards, { number, nowMs, made }));
+      return await ceremonies.close(ceremony);
+    }
+    const granted = complaints.find(({ station }) => this.#allowanceOf(`${plan.serial} ${station}`).spend());
+    if (!isWanted && !granted) return;
+    if (granted) {
+      const [station, accused] = [granted.station, plan.members[granted.accused! - 1]].map((each) =>
+        cards.get(each)?.name
+      );
+      this.telemetry.log("warn", "replacing", {
+        cell: describeCells(plan.cells),
+        station,
+        cause: granted.cause,
+        accused,
+      });
+    }
+    if (!parent.key.scheme.keygen.joint) return this.#tell(plan, await deal(parent, plan, cards, { number, nowMs }));
+    await checkPlan(parent, plan, cards);
+    await ceremonies.open(seated(), number, granted?.accused);
+  }
+
+  #complaintsAbout(term: Term | undefined, stations: readonly string[]): (Complaint & { station: string })[] {
+    return stations.flatMap((station) =>
+      this.#reports.get(station)!.complaints
+        .filter(({ key, sealedUntilMs = Infinity }) => key === term?.keyId && sealedUntilMs > this.clock.now())
+        .map((complaint) => ({ ...complaint, station }))
+    );
+  }
+
+  #tell({ cells }: CellPlan, term?: Term): void {
     if (!term) return;
-    const until = formatTime(cellOf(term.path).expiresMs), reason = isStuck ? "a station is locked out" : undefined;
-    telemetry.count("renewals_total");
-    telemetry.log("info", "renewed", { cell: describeCells(plan.cells), key: term.keyId, until, reason });
+    const about = { cell: describeCells(cells), key: term.keyId, until: formatTime(cellOf(term.path).expiresMs) };
+    if (term.number > 1) this.telemetry.count("renewals_total");
+    this.telemetry.log("info", term.number > 1 ? "renewed" : "issued", about);
   }
 
-  /** A fresh jump is followed only as far as a key lives, so that a wrong clock at most doubles a key's life. */
-  #believesClock({ lifetimeMs }: CellPlan): boolean {
-    const { clock } = this;
-    return (this.#reports.size > 0 || clock.uptimeMs >= LISTEN_MS) && clock.now() - clock.settled() <= lifetimeMs;
+  #allowanceOf(name: string): Allowance {
+    return this.#replacements.getOrInsertComputed(
+      name,
+      () => new Allowance(REPLACEMENTS_PER_SECOND, REPLACEMENT_BURST),
+    );
   }
+}
 
-  #mayReplace({ serial }: CellPlan): boolean {
-    const allowance = this.#replacements.get(serial) ?? new Allowance(REPLACEMENTS_PER_SECOND, REPLACEMENT_BURST);
-    this.#replacements.set(serial, allowance);
-    return allowance.spend();
-  }
+function refuseHaltedCell(parent: Parent, notices: Notices, path: KeyPath): void {
+  notices.refuseHalted({ anchor: parent.key.anchor, lineage: { path } }, "be renewed");
 }

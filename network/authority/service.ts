@@ -1,5 +1,5 @@
 /** The AMF's service. All its state is in the registry, so any number can run on one PostgreSQL store. */
-import { cellOf, pathId } from "../../broadcast/identity.ts";
+import { pathId } from "../../broadcast/identity.ts";
 import { formatDocument, parseDocument, toJson } from "../../documents.ts";
 import { SibauthError } from "../../errors.ts";
 import { NOTICE, noticeId } from "../../phone/notices.ts";
@@ -11,19 +11,18 @@ import { type HttpServer, serveHttp } from "../../platform/http.ts";
 import { Loops } from "../../platform/loops.ts";
 import { type Logger, type Sample, Telemetry } from "../../platform/telemetry.ts";
 import { SchemeRegistry } from "../../plugins/registry.ts";
-import { ParentCountersigner } from "../audit/countersigner.ts";
 import { halt } from "../forgery/halt.ts";
 import { checkProof, MAX_PROOF_BYTES, PROOF } from "../forgery/proof.ts";
-import { Parent, registering } from "../issuer/parent.ts";
+import { Parent } from "../issuer/parent.ts";
 import { identityOf, roleOf } from "../keys/directory.ts";
 import { Notices } from "../keys/notices.ts";
 import { type Card, stationId } from "../link/cards.ts";
-import { AUTHORITY_METHODS, type AuthorityMethods, MAX_SKIPPED_BATCHES } from "../link/protocol.ts";
-import { type Handlers, Refusal } from "../link/rpc.ts";
+import { AUTHORITY_METHODS, type AuthorityMethods } from "../link/protocol.ts";
 import { Server } from "../link/server.ts";
-import { listTerms, readDeal, type Term } from "./dealing.ts";
+import { listTerms, type Term } from "./dealing.ts";
 import { enrolledStations } from "./enrolment.ts";
-import { Renewals } from "./renewal.ts";
+import { authorityHandlers } from "./handlers.ts";
+import { type Known, Renewals } from "./renewal.ts";
 
 export interface AuthorityOptions {
   /** For stations. */
@@ -38,8 +37,14 @@ export interface AuthorityOptions {
 }
 
 const REFRESH_MS = 500, PROBE_MS = 2000;
-/** In one reply. */
-const MAX_DELIVERIES = 8, MAX_NOTICES = 16;
+
+/** The document that a running authority keeps writing, which shows that its store takes writes. */
+const HEARTBEAT = ["heartbeat", "authority"] as const;
+
+/** Whether an authority has been running on this registry a moment ago. */
+export async function isServed({ registry }: Parent): Promise<boolean> {
+  return Math.abs(Date.now() - Number(await registry.get(...HEARTBEAT))) < 2 * PROBE_MS;
+}
 
 /** Opens an AMF's key, if it is one that the services can work with. */
 export async function openAmf(
@@ -130,14 +135,29 @@ export class Authority {
     await this.parent.registry.close();
   }
 
+  get #known(): Known {
+    return { cards: this.#cards, terms: this.#terms, notices: this.#notices };
+  }
+
   async #start(): Promise<void> {
     const { key } = this.parent, { listen, http } = this.options;
     await this.#refresh();
     this.#link = new Server({
       address: listen,
       methods: AUTHORITY_METHODS,
-      handlers: this.#handlers(),
-      self: { credential: new TextEncoder().encode(toJson(key.lineage)), signer: key.authority },
+      handlers: authorityHandlers({
+        parent: this.parent,
+        renewals: this.#renewals,
+        telemetry: this.telemetry,
+        now: this.#now,
+        known: () => this.#known,
+        refresh: () => this.#refresh(),
+      }),
+      self: {
+        credential: new TextEncoder().encode(toJson(key.lineage)),
+        signer: key.authority,
+        run: crypto.randomUUID(),
+      },
       recognise: (linkKey) =>
         Promise.resolve(this.#cards.has(stationId(linkKey)) ? { peer: stationId(linkKey), key: linkKey } : undefined),
       onRefusal: this.telemetry.refused,
@@ -151,9 +171,9 @@ export class Authority {
     });
     this.#watchStore("store", REFRESH_MS, async () => {
       await this.#refresh();
-      await this.#renewals.run({ cards: this.#cards, terms: this.#terms, notices: this.#notices });
+      await this.#renewals.run(this.#known);
     });
-    this.#watchStore("disk", PROBE_MS, () => this.parent.registry.put("probe", "probe", crypto.randomUUID()));
+    this.#watchStore("disk", PROBE_MS, () => this.parent.registry.put(...HEARTBEAT, `${Date.now()}`));
   }
 
   #watchStore(task: string, everyMs: number, work: () => Promise<void>): void {
@@ -167,52 +187,6 @@ export class Authority {
     this.#cards = await enrolledStations(registry);
     this.#terms = new Map((await listTerms(registry)).map((term) => [term.keyId, term]));
     this.#notices = await this.parent.notices();
-  }
-
-  /** Refuses a station that does not hold the key, or has been removed since it connected. */
-  #termFor(keyId: string, station: string): Term {
-    const term = this.#terms.get(keyId);
-    if (!term?.members.includes(station) || !this.#cards.has(station)) throw new Refusal("that is not your key");
-    return term;
-  }
-
-  #handlers(): Handlers<AuthorityMethods, string> {
-    const { parent } = this, { registry } = parent, log = new ParentCountersigner(parent);
-    return {
-      sync: async (report, station) => {
-        if (!this.#cards.has(station)) throw new Refusal("you are not enrolled");
-        this.#renewals.hear(station, report);
-        const { keys, notices } = report;
-        const own = [...this.#terms.values()].filter(({ members }) => members.includes(station));
-        const wanted = own.filter(({ keyId, path }) => !keys.includes(keyId) && cellOf(path).expiresMs > this.#now());
-        const deliveries = [];
-        for (const { keyId, members, dealtMs } of wanted) {
-          const { record, envelopes } = await readDeal(registry, keyId), envelope = envelopes[members.indexOf(station)];
-          if (envelope.length > 0 && deliveries.push({ record, members, dealtMs, envelope }) === MAX_DELIVERIES) break;
-        }
-        return {
-          deliveries,
-          notices: this.#notices.all.filter((notice) => !notices.includes(noticeId(notice))).slice(0, MAX_NOTICES),
-          peers: [...new Set(own.flatMap(({ members }) => members))].flatMap((each) => this.#cards.get(each) ?? []),
-        };
-      },
-      nextSlot: ({ key }, station) => registry.nextSlot(this.#termFor(key, station).path),
-      register: async ({ key, batch, endorsements }, station) => {
-        const { path } = this.#termFor(key, station);
-        // In step with its size, so that the stations' limit on filling also limits how fast slot numbers run out.
-        if (batch.first > await registry.nextSlot(path) + MAX_SKIPPED_BATCHES * batch.count) {
-          throw new Refusal("the batch skips too many slots");
-        }
-        const receipt = await registering(parent, (await readDeal(registry, key)).record.lineage)(batch, endorsements);
-        if (receipt) this.telemetry.count("batches_total");
-        return receipt;
-      },
-      last: (request, station) => (this.#termFor(pathId(request.lineage.path), station), log.last(request)),
-      countersign: (
-        request,
-        station,
-      ) => (this.#termFor(pathId(request.lineage.path), station), log.countersign(request)),
-    };
   }
 
   /** Anyone may bring a proof, since it stands on its own. */

@@ -3,7 +3,15 @@ import * as v from "valibot";
 import { isUnder, type KeyPath } from "../../broadcast/identity.ts";
 import type { TrustAnchor } from "../../broadcast/trust.ts";
 import { bytes, type Format, integer } from "../../documents.ts";
-import { authorityKeys, isCertified, type Lineage, lineage, signedBy, statement } from "../../phone/certificates.ts";
+import {
+  authorityKeys,
+  isCertified,
+  isPinned,
+  type Lineage,
+  lineage,
+  signedBy,
+  statement,
+} from "../../phone/certificates.ts";
 import type { Scope } from "../../phone/notices.ts";
 import { MAX_STATIONS } from "../../plugins/issuing.ts";
 import { SchemeRegistry } from "../../plugins/registry.ts";
@@ -160,6 +168,7 @@ async function evidenceFault(exhibit: Exhibit, { witness, evidence }: Proof): Pr
   if (!await isCertified(anchor, witness)) return "its witness is not certified by the trust anchor";
   if (evidence.kind === "registered-slot") return await openingFault(exhibit, witness, evidence);
   if (evidence.kind === "unlogged") {
+    if (!isPinned(anchor, witness)) return "its denials are under a key that names a station that is not pinned";
     const { length } = await validDenials(exhibit, witness, evidence.denials), needed = denialsNeeded(witness);
     return length >= needed ? undefined : `it takes ${needed} stations to deny a signature, and ${length} did`;
   }

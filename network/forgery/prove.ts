@@ -12,6 +12,7 @@ import {
   type KeyDirectory,
   openKeyDirectory,
   readKeyRecord,
+  RESTORED_FILE,
   roleOf,
   SECRET_FILE,
   stationDirectory,
@@ -79,11 +80,16 @@ function gaveShare({ store }: Station, { slot, message }: Exhibit): boolean {
   return share !== undefined && equal(share.message, message);
 }
 
-/** Undefined if the station gave a share for the message. */
+/** A station that may have lost records cannot say what it did not sign. */
+function isRestored({ key }: Station): boolean {
+  return [".", "../.."].some((place) => exists(join(key.directory, place, RESTORED_FILE)));
+}
+
+/** Undefined if the station gave a share for the message, or may have. */
 async function denialBy(station: Station, exhibit: Exhibit): Promise<Denial | undefined> {
   // Retire the slot first, or the station could give a share after it has found none and before it has denied.
   await station.store.retire(exhibit.slot);
-  if (gaveShare(station, exhibit)) return undefined;
+  if (gaveShare(station, exhibit) || isRestored(station)) return undefined;
   return { station: station.number, signature: await station.key.authority.sign(denialStatement(exhibit)) };
 }
 
@@ -195,5 +201,6 @@ export async function denySignature(
     throw new SibauthError("wrong-key", `${directory} is not a station of the key that signed`, "name such a station");
   }
   using station = await openStation(key, directory, "read");
+  if (isRestored(station)) return `station ${station.number} was restored, and has not heard from all its peers since`;
   return await denialBy(station, exhibit) ?? `station ${station.number} gave a share for this message`;
 }

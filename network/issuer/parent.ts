@@ -1,7 +1,6 @@
 import type { Identity, KeyPath } from "../../broadcast/identity.ts";
 import { SibauthError } from "../../errors.ts";
 import {
-  type AuditKey,
   authorityKeys,
   authoritySigner,
   certify,
@@ -11,12 +10,10 @@ import {
 } from "../../phone/certificates.ts";
 import { noticeId } from "../../phone/notices.ts";
 import type { Sharing } from "../../plugins/contract.ts";
-import { issueKey } from "../../plugins/issuing.ts";
+import { issueJointKey, issueKey } from "../../plugins/issuing.ts";
 import type { SchemeRegistry } from "../../plugins/registry.ts";
 import type { Random } from "../../schemes/bytes.ts";
 import { ML_DSA_SEED_BYTES } from "../../schemes/mldsa.ts";
-import { loadQuorum } from "../../schemes/quorum/load.ts";
-import type { QuorumName } from "../../schemes/quorum/quorum.ts";
 import {
   type Holder,
   type KeyRecord,
@@ -28,6 +25,7 @@ import {
 import { type Notices, noticesAtHand } from "../keys/notices.ts";
 import { type Batch, batchFault, batchStatement, type Receipt } from "../slots/batch.ts";
 import type { Register } from "../slots/engine.ts";
+import { type AuditSettings, dealAuditKey } from "./audit-key.ts";
 import { openRegistry } from "./registry.ts";
 import type { Registry } from "./stores/contract.ts";
 
@@ -55,14 +53,6 @@ export function registering(registrar: Registrar, lineage: Lineage): Register {
     });
 }
 
-/** How a cell's audit log is signed. By default with Ringtail, by as many stations as sign a SIB1. */
-export interface AuditSettings {
-  /** The scheme that signs the log. */
-  name?: QuorumName;
-  /** How many stations it takes to sign the log. */
-  threshold?: number;
-}
-
 export interface ChildRequest {
   audit?: AuditSettings;
   identity: Identity;
@@ -70,23 +60,12 @@ export interface ChildRequest {
   options: Record<string, number>;
   /** An imported secret, in place of a new one. */
   secret?: Uint8Array;
+  /** The holders' own ML-DSA keys, where they have some. The seeds that are returned for them are then of no use. */
+  holders?: Uint8Array[];
+  /** Where the holders make the key together. Each one's secret is then only the parent's public term. */
+  commitments?: Uint8Array[];
   nowMs: number;
   random: Random;
-}
-
-async function dealAuditKey(
-  { audit: wanted = {}, sharing, random }: ChildRequest,
-): Promise<{ key: AuditKey; secrets: Uint8Array[] }> {
-  const { name = "ringtail", threshold = sharing.threshold } = wanted;
-  if (!(threshold >= sharing.threshold && threshold <= sharing.stations)) {
-    throw new SibauthError(
-      "out-of-range",
-      `the audit log of a ${sharing.threshold}/${sharing.stations} key cannot have a quorum of ${threshold}`,
-      `choose from ${sharing.threshold} to ${sharing.stations}`,
-    );
-  }
-  const { publicKey, secrets } = await (await loadQuorum(name)).deal(threshold, sharing.stations, random);
-  return { key: { name, threshold, publicKey }, secrets };
 }
 
 /** The root or an AMF: issues keys and registers their slots. */
@@ -129,7 +108,10 @@ export class Parent implements Registrar {
   async issue(request: ChildRequest): Promise<{ record: KeyRecord; secrets: KeySecret[] }> {
     const { scheme, publicKey, secret, anchor, lineage, authority } = this.key;
     (await this.notices()).refuseHalted(this.key, "issue keys");
-    const issued = await issueKey(scheme, { ...request, parent: publicKey, parentSecret: secret });
+    const asked = { ...request, parent: publicKey, parentSecret: secret };
+    const issued = request.commitments
+      ? issueJointKey(scheme, asked, request.commitments)
+      : await issueKey(scheme, asked);
     const { path, credential } = issued.key;
     const audit = scheme.threshold && request.identity.role === "cell" ? await dealAuditKey(request) : undefined;
     const secrets = issued.secrets.map((secret, i) => ({
@@ -138,10 +120,11 @@ export class Parent implements Registrar {
       authoritySeed: request.random(ML_DSA_SEED_BYTES),
       auditSecret: audit?.secrets[i],
     }));
-    const holders = await Promise.all(secrets.map(({ authoritySeed }) => authoritySigner(authoritySeed)));
+    const holders = request.holders ??
+      await Promise.all(secrets.map(async ({ authoritySeed }) => (await authoritySigner(authoritySeed)).publicKey));
     const certificate = await certify(authority, anchor, path, {
       threshold: request.sharing.threshold,
-      authorityKeys: holders.map((holder) => holder.publicKey),
+      authorityKeys: holders,
       audit: audit?.key,
     });
     await this.registry.addKey(path);

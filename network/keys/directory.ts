@@ -19,6 +19,8 @@ import { ML_DSA_SEED_BYTES, type MlDsaSigner } from "../../schemes/mldsa.ts";
 export const KEY_FILE = "key.json";
 export const SECRET_FILE = "secret.json";
 export const STATE_FILE = "state.sqlite";
+/** Its presence says that the directory may lack what was done since a backup. */
+export const RESTORED_FILE = "restored";
 
 /** How long after its expiry a key's last records can still be sealed. */
 export const RETENTION_MS = DAY_MS;

@@ -1,5 +1,6 @@
 /** An authority and its stations as processes on one machine, for the demo, the tests and the benchmark. */
 import { join } from "node:path";
+import { describeCells } from "../../broadcast/identity.ts";
 import { cellNames, parseSib1 } from "../../broadcast/trust.ts";
 import { SibauthError } from "../../errors.ts";
 import { formatAddress } from "../../platform/address.ts";
@@ -40,6 +41,7 @@ const LOG_CHARACTERS = 1 << 20;
 export class Lab {
   readonly directory: string = Deno.makeTempDirSync({ prefix: "sibauth-" });
   readonly running: Map<string, Running> = new Map();
+  /** Each cell's first key, once the stations are {@link stocked}. */
   readonly keyIds: string[] = [];
   readonly #ports = new Map<string, number[]>();
 
@@ -48,7 +50,7 @@ export class Lab {
     for (const node of nodes) this.#ports.set(node, ports.splice(0, 2));
   }
 
-  /** Makes the keys, enrols the stations, deals each cell 2 of 3 and approves its SIB1. It starts nothing. */
+  /** Makes the keys, enrols the stations, adds each cell as 2 of 3 and approves its SIB1. It starts nothing. */
   static async create(options: LabOptions): Promise<Lab> {
     const lab = new Lab(options),
       { sib1s, store, scheme, schemes = new SchemeRegistry(), nowMs = Date.now() } = options;
@@ -62,7 +64,7 @@ export class Lab {
       for (const message of messages) new Approvals(lab.path(name)).approve(message, {});
     }
     for (const message of messages) {
-      lab.keyIds.push(await addCell(amf, { ...options, cells: cellNames(message), stations: STATIONS, nowMs }));
+      await addCell(amf, { ...options, cells: cellNames(message), stations: STATIONS, nowMs });
     }
     return lab;
   }
@@ -139,14 +141,19 @@ export class Lab {
   }
 
   /** Waits until each station sees the others, and every cell has so many slots that all three hold. */
-  stocked(slots = 64): Promise<void> {
+  async stocked(slots = 64): Promise<void> {
+    const cells = this.options.sib1s.map((sib1) => describeCells(cellNames(parseSib1(sib1))));
     const isStocked = ({ peers, keys }: StationHealth) =>
       Object.values(peers).filter((state) => state === "up").length === STATIONS.length - 1 &&
-      keys.filter(({ commonStock }) => commonStock >= slots).length >= this.keyIds.length;
-    return until(
+      keys.filter(({ commonStock }) => commonStock >= slots).length >= cells.length;
+    await until(
       "the stations have slots",
       async () => (await Promise.all(STATIONS.map((name) => this.health(name)))).every(isStocked),
     );
+    const { keys } = await this.health(STATIONS[0]);
+    if (this.keyIds.length === 0) {
+      this.keyIds.push(...cells.flatMap((name) => keys.find(({ cell }) => cell === name)?.key ?? []));
+    }
   }
 
   async [Symbol.asyncDispose](): Promise<void> {

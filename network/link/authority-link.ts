@@ -25,6 +25,11 @@ export class AuthorityLink {
     this.#clients = addresses.map((address) => new Client(address, AUTHORITY_METHODS, self, recognise));
   }
 
+  /** The process that it is talking to. */
+  get run(): string | undefined {
+    return this.#clients[this.#current].run;
+  }
+
   async call<Name extends keyof AuthorityMethods>(
     method: Name,
     request: Request<AuthorityMethods, Name>,

@@ -1,8 +1,10 @@
 /** Who a station is, and which stations hold a key. */
 import { sha256 } from "@noble/hashes/sha2.js";
+import { shake256 } from "@noble/hashes/sha3.js";
 import * as v from "valibot";
 import { bytes, type Format, integer } from "../../documents.ts";
 import { MAX_STATIONS } from "../../plugins/issuing.ts";
+import { transcript } from "../../schemes/bytes.ts";
 import { ENVELOPE_KEY_BYTES } from "./envelope.ts";
 
 /** All that is public about a station: `station.pub`. */
@@ -55,4 +57,20 @@ export const CLOCK_SLACK_MS = 60_000;
 /** Whether a clock that was ahead dealt the key. Such a key is a spare, and never the cell's newest. */
 export function isDatedAhead({ dealtMs }: Membership, nowMs: number): boolean {
   return dealtMs > nowMs + CLOCK_SLACK_MS;
+}
+
+const LINK_KEY_BYTES = 1952;
+
+/** Stands for a removed station, whose number stays. Nobody has its secret, since it comes from a hash. */
+export function vacantKey(station: number): Uint8Array {
+  return shake256(transcript("vacant seat", [station]), { dkLen: LINK_KEY_BYTES });
+}
+
+/** The ids and keys of these stations in order, with a vacant seat for each that is not enrolled. */
+export function seatsOf(
+  stations: readonly string[],
+  cards: ReadonlyMap<string, Card>,
+): { members: string[]; keys: Uint8Array[] } {
+  const keys = stations.map((station, i) => cards.get(station)?.linkKey ?? vacantKey(i + 1));
+  return { members: keys.map(stationId), keys };
 }

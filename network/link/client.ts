@@ -8,6 +8,8 @@ const MAX_REFUSAL_CHARACTERS = 500;
 
 /** One connection to a service, made when it is first needed and again after it breaks. */
 export class Client<M extends Methods> {
+  /** The process that answered last. */
+  run?: string;
   readonly #waiting = new Map<number, { resolve(body: unknown): void; reject(error: Error): void }>();
   #channel?: Promise<Channel>;
   #abort = new AbortController();
@@ -34,7 +36,7 @@ export class Client<M extends Methods> {
     let timer = setTimeout(() => timer = setTimeout(giveUp, LAST_LOOK_MS), timeoutMs - LAST_LOOK_MS);
     this.#waiting.set(id, reply);
     (this.#channel ??= this.#connect()).then((channel) => {
-      if (this.#waiting.has(id)) send(channel, { id, method, body });
+      if (this.#waiting.has(id)) send(channel, { id, run: this.self.run, method, body });
     }, reply.reject);
     try {
       return checked(this.methods[method].reply, await reply.promise);
@@ -80,7 +82,8 @@ export class Client<M extends Methods> {
 
   async #listen(channel: Channel): Promise<never> {
     for (;;) {
-      const { id, body, refusal } = parse(await channel.receive(), REPLY), waiter = this.#waiting.get(id);
+      const { id, run, body, refusal } = parse(await channel.receive(), REPLY), waiter = this.#waiting.get(id);
+      this.run = run;
       if (refusal === undefined) waiter?.resolve(body);
       else waiter?.reject(new Refusal(refusal.slice(0, MAX_REFUSAL_CHARACTERS)));
     }

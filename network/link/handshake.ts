@@ -24,6 +24,8 @@ export interface Self {
   /** Tells the other end who this is. */
   credential: Uint8Array;
   signer: MlDsaSigner;
+  /** Tells this process from any other that has the same key. */
+  run?: string;
 }
 
 /** Whom a credential names, and the key that they must prove. Undefined for a stranger. */

@@ -6,13 +6,14 @@ import { type Card, stationId } from "./cards.ts";
 import { Client } from "./client.ts";
 import type { Self } from "./handshake.ts";
 import { STATION_METHODS, type StationMethods } from "./protocol.ts";
-import type { Handlers, Reply, Request } from "./rpc.ts";
+import { type Handlers, Refusal, type Reply, type Request } from "./rpc.ts";
 
 type Name = keyof StationMethods;
 
 export interface Member {
   readonly name: string;
   readonly isUp: boolean;
+  readonly refusal?: string;
   call<N extends Name>(
     method: N,
     request: Request<StationMethods, N>,
@@ -37,6 +38,8 @@ export function ownMember(card: Card, handlers: Handlers<StationMethods, string>
 export class Peer implements Member {
   isUp = false;
   isClosed = false;
+  /** Why it refuses this station, if it does. */
+  refusal?: string;
   readonly #urgent: Client<StationMethods>;
   readonly #bulk: Client<StationMethods>;
 
@@ -51,6 +54,11 @@ export class Peer implements Member {
     return this.card.name;
   }
 
+  /** The process that last answered at the address on its card. */
+  get run(): string | undefined {
+    return this.#urgent.run;
+  }
+
   call<N extends Name>(method: N, request: Request<StationMethods, N>, timeoutMs?: number) {
     const client = URGENT.includes(method) ? this.#urgent : this.#bulk;
     return client.call(method, request, timeoutMs);
@@ -62,12 +70,14 @@ export class Peer implements Member {
       const status = await this.call("status", {}, STATUS_TIMEOUT_MS);
       if (!this.isUp) this.telemetry.log("info", "peer-up", { station: this.name });
       this.isUp = true;
+      this.refusal = undefined;
       return status;
     } catch (error) {
       const reason = (error as Error).message;
       if (this.isUp && !this.isClosed) this.telemetry.log("warn", "peer-down", { station: this.name, reason });
       this.isUp = false;
-      for (const client of [this.#urgent, this.#bulk]) client.reset();
+      this.refusal = error instanceof Refusal ? reason : undefined;
+      if (!this.refusal) { for (const client of [this.#urgent, this.#bulk]) client.reset(); }
       return undefined;
     }
   }

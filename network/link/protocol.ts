@@ -5,21 +5,40 @@ import { radio } from "../../phone/certificates.ts";
 import { NOTICE } from "../../phone/notices.ts";
 import { MAX_FIELDS, MAX_STATIONS } from "../../plugins/issuing.ts";
 import { MAX_MESSAGE_BYTES } from "../../rrc/message.ts";
+import { checkpoint } from "../audit/checkpoint.ts";
 import { COUNTERSIGNER_SCHEMAS } from "../audit/countersigner.ts";
+import { logRecord } from "../audit/entry.ts";
 import { PARTICIPANT_SCHEMAS } from "../audit/participant.ts";
 import { suspect } from "../forgery/suspect.ts";
 import { KEY, type KeyRecord } from "../keys/directory.ts";
 import { batch, batchRange, MAX_BATCH_SLOTS, receipt, SLOT_LIMIT } from "../slots/batch.ts";
 import { CARD, id, type Membership, membership } from "./cards.ts";
+import { contribution, invitation, type Making, making } from "./ceremony.ts";
 
-/** A key as one station gets it. The envelope holds its `secret.json`. */
+/** A key as one station gets it. */
 export interface Delivery extends Membership {
   record: KeyRecord;
+  /** Holds the secrets that the AMF dealt to this station. Empty where it dealt none. */
   envelope: Uint8Array;
+  /** Present where the stations made the key together. */
+  making?: Making;
 }
+
+/** A station's reason to want a cell's key replaced. */
+export const complaint = v.object({
+  key: id,
+  /** Its log is sealed ahead, it cannot get lost records back, the authority has lost the log, or a share was bad. */
+  cause: v.picklist(["locked-out", "restored", "log-lost", "bad-share"]),
+  sealedUntilMs: v.optional(time),
+  /** The number of the station that gave the bad share. */
+  accused: v.optional(integer(1, MAX_STATIONS)),
+});
+export type Complaint = v.InferOutput<typeof complaint>;
 
 /** The most runs of slots that a station reports. */
 export const MAX_RUNS = 256;
+/** In one reply. */
+export const MAX_RECORDS = 32;
 /** Each batch costs a receipt on every station's disk, however few its slots. */
 export const MIN_BATCH_SLOTS = 128;
 /** How many ranges of its own size a batch may pass over. */
@@ -62,6 +81,17 @@ export const STATION_METHODS = {
     reply: v.union([v.object({ share: bytes }), v.object({ slots })]),
   },
   finished: { request: v.object({ key, signed: suspect }), reply: v.null() },
+  /** A checkpoint has been countersigned. */
+  sealed: { request: v.object({ key, checkpoint }), reply: v.null() },
+  /** The slots in which the caller signed with this station since a time, a page at a time from the newest. */
+  witnessed: {
+    request: v.object({ key, sinceMs: time, belowSeq: v.optional(integer()) }),
+    reply: v.object({ slots: v.array(slot), belowSeq: integer() }),
+  },
+  records: {
+    request: v.object({ key, slots: v.pipe(v.array(slot), v.maxLength(MAX_RECORDS)) }),
+    reply: v.array(logRecord),
+  },
   attest: forKey(PARTICIPANT_SCHEMAS.attest),
   begin: forKey(PARTICIPANT_SCHEMAS.begin),
   deliver: forKey(PARTICIPANT_SCHEMAS.deliver),
@@ -76,15 +106,27 @@ export const AUTHORITY_METHODS = {
       notices: v.array(v.string()),
       /** By its own clock. */
       timeMs: v.optional(time),
-      /** Keys whose logs it has sealed past that time. */
-      stuck: v.optional(v.array(v.object({ key, sealedUntilMs: time }))),
+      complaints: v.optional(v.array(complaint)),
     }),
     reply: v.object({
-      deliveries: v.array(v.object({ ...membership, record: KEY.schema, envelope: bytes })),
+      deliveries: v.array(v.object({ ...membership, record: KEY.schema, envelope: bytes, making: v.optional(making) })),
       notices: v.array(NOTICE.schema),
       peers: v.array(CARD.schema),
+      invitations: v.optional(v.array(v.object(invitation))),
+      /** What the station has and the authority lacks, as after a restore. */
+      lacks: v.optional(v.object({ keys: v.array(id), notices: v.array(v.string()) })),
     }),
   },
+  contribute: { request: v.object({ session: id, contribution }), reply: v.null() },
+  /** Hands back what the authority once signed itself. */
+  remind: {
+    request: v.object({
+      notices: v.array(NOTICE.schema),
+      keys: v.array(v.object({ ...membership, record: KEY.schema })),
+    }),
+    reply: v.null(),
+  },
+  remindBatch: { request: v.object({ key, receipt }), reply: v.null() },
   nextSlot: { request: v.object({ key }), reply: integer(0, SLOT_LIMIT) },
   /** Null where the range is taken. */
   register: { request: v.object({ key, batch, endorsements: commitments }), reply: v.nullable(receipt) },

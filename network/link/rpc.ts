@@ -14,8 +14,9 @@ export type Handlers<M extends Methods, Peer> = {
 /** The other end understood, and said no. */
 export class Refusal extends Error {}
 
-export const REQUEST = v.object({ id: integer(), method: v.string(), body: v.unknown() });
-export const REPLY = v.object({ id: integer(), body: v.optional(v.unknown()), refusal: v.optional(v.string()) });
+const run = v.optional(v.pipe(v.string(), v.maxLength(64)));
+export const REQUEST = v.object({ id: integer(), run, method: v.string(), body: v.unknown() });
+export const REPLY = v.object({ id: integer(), run, body: v.optional(v.unknown()), refusal: v.optional(v.string()) });
 const encoder = new TextEncoder(), decoder = new TextDecoder();
 
 export function send(channel: Channel, message: object): void {

@@ -19,6 +19,8 @@ export interface ServerOptions<M extends Methods, Peer> {
   handlers: Handlers<M, Peer>;
   self: Self;
   recognise: Recognise<Peer>;
+  /** Throws a `Refusal` where this process of the peer is not to be served. */
+  checkRun?(peer: Peer, run: string): void;
   /** A connection that never became a link, or a request that got no for an answer. */
   onRefusal(refusal: { from: string; method?: string; reason: string }): void;
 }
@@ -113,15 +115,23 @@ export class Server<M extends Methods, Peer extends string> {
     }
   }
 
-  async #handle(channel: Channel, { id, method, body }: v.InferOutput<typeof REQUEST>, peer: Peer, from: string) {
-    const { methods, handlers, onRefusal } = this.options, known = Object.hasOwn(methods, method);
+  async #handle(
+    channel: Channel,
+    { id, run: caller, method, body }: v.InferOutput<typeof REQUEST>,
+    peer: Peer,
+    from: string,
+  ) {
+    const { methods, handlers, onRefusal } = this.options,
+      known = Object.hasOwn(methods, method),
+      { run } = this.options.self;
     try {
       if (!known) throw new Refusal("there is no such method");
-      send(channel, { id, body: await handlers[method](checked(methods[method].request, body), peer) });
+      if (caller) this.options.checkRun?.(peer, caller);
+      send(channel, { id, run, body: await handlers[method](checked(methods[method].request, body), peer) });
     } catch (error) {
       const reason = (error as Error).message, meant = error instanceof Refusal || error instanceof SibauthError;
       onRefusal({ from, method: known ? method : undefined, reason });
-      send(channel, { id, refusal: meant ? reason : "it failed; its log says why" });
+      send(channel, { id, run, refusal: meant ? reason : "it failed; its log says why" });
     }
   }
 }

@@ -42,6 +42,21 @@ export interface RecordPage {
   more: boolean;
 }
 
+/** What a running station knows of its own part in a key's log. */
+export interface LogMarks {
+  /** The highest record number that it has attested. A checkpoint with a higher one shows a restore. */
+  offeredSeq: number;
+  /** New records are numbered above this. */
+  floorSeq: number;
+  /** The last countersigned checkpoint that it has seen, and its own last record in that. */
+  checkpoint: number;
+  attestedSeq: number;
+}
+
+/** It is made at its first use, since a file of version 1 has none. */
+const MARKS_TABLE = "CREATE TABLE IF NOT EXISTS marks (number INTEGER PRIMARY KEY, marks TEXT NOT NULL) STRICT";
+const WITNESS_PAGE = 8192;
+
 type Row = Omit<LogRecord, "signers"> & { seq: number; signers: Uint8Array };
 
 function checkField(name: string, { length }: Uint8Array): void {
@@ -53,6 +68,7 @@ export class StationStore {
   /** What is added to this key's slots and records' numbers in the file. */
   readonly #base: number;
   #lastBatch?: StoredBatch;
+  #marks?: LogMarks;
 
   /** `number` is the key's place in the file, from 1. */
   constructor(readonly database: Database, private readonly number: number = 1) {
@@ -112,10 +128,10 @@ export class StationStore {
     });
   }
 
-  shareIn(slot: number): ShareRecord | undefined {
-    const sql = "SELECT time_ms AS timeMs, signers, message FROM shares WHERE slot = ?";
-    const row = this.database.get<Omit<Row, "slot">>(sql, this.#base + slot);
-    return row && { slot, timeMs: row.timeMs, signers: [...row.signers], message: row.message };
+  shareIn(slot: number): LogRecord | undefined {
+    const sql = "SELECT time_ms AS timeMs, signers, message, extension FROM shares WHERE slot = ?";
+    const row = this.database.get<Omit<Row, "slot" | "seq">>(sql, this.#base + slot);
+    return row && { ...row, slot, signers: [...row.signers] };
   }
 
   /** From now on no share is given in this slot, by any process. */
@@ -142,7 +158,67 @@ export class StationStore {
   /** A record takes a new number each time that it changes, and the audit log follows these numbers. */
   lastSeq(): number {
     const sql = "SELECT seq FROM shares WHERE seq BETWEEN ? AND ? ORDER BY seq DESC LIMIT 1";
-    return (this.database.get<{ seq: number }>(sql, ...this.#from(0))?.seq ?? this.#base) - this.#base;
+    const last = this.database.get<{ seq: number }>(sql, ...this.#from(0));
+    return Math.max(last ? last.seq - this.#base : 0, this.#marks?.floorSeq ?? 0);
+  }
+
+  get marks(): LogMarks {
+    if (this.#marks) return this.#marks;
+    const row = this.database.get("SELECT 1 FROM sqlite_master WHERE name = 'marks'") &&
+      this.database.get<{ marks: string }>("SELECT marks FROM marks WHERE number = ?", this.number);
+    return this.#marks = row
+      ? JSON.parse((row as { marks: string }).marks)
+      : { offeredSeq: this.lastSeq(), floorSeq: 0, checkpoint: 0, attestedSeq: 0 };
+  }
+
+  /** The number of its last record that is known to be in a countersigned checkpoint. */
+  attestedSeq(): number {
+    return this.marks.attestedSeq;
+  }
+
+  /** No mark is ever lowered. */
+  raiseMarks(marks: Partial<LogMarks>): Promise<void> {
+    return this.database.write(() => this.#raise(marks));
+  }
+
+  /** Numbers the records that it has not attested from above `floorSeq`, which a lost copy of this file had reached. */
+  renumberAbove(floorSeq: number): Promise<void> {
+    return this.database.write(() => {
+      const { offeredSeq } = this.marks, shift = Math.max(floorSeq, this.lastSeq()) - offeredSeq;
+      this.database.run(
+        "UPDATE shares SET seq = seq + ? WHERE seq BETWEEN ? AND ?",
+        shift,
+        ...this.#from(offeredSeq + 1),
+      );
+      this.#raise({ floorSeq, offeredSeq: floorSeq });
+    });
+  }
+
+  /** The slots of the finished signatures that a station joined since a time, in one page of the records below `belowSeq`. */
+  witnessed(
+    station: number,
+    sinceMs: number,
+    belowSeq: number = this.lastSeq() + 1,
+  ): { slots: number[]; belowSeq: number } {
+    const rows = this.database.all<{ seq: number; slot: number; counts: number; isRecent: number }>(
+      `SELECT seq, slot, extension IS NOT NULL AND instr(signers, ?) AS counts, time_ms >= ? AS isRecent FROM shares
+       WHERE seq BETWEEN ? AND ? ORDER BY seq DESC LIMIT ${WITNESS_PAGE}`,
+      Uint8Array.of(station),
+      sinceMs,
+      this.#base,
+      this.#base + Math.min(belowSeq, SPAN) - 1,
+    );
+    const recent = rows.filter(({ isRecent }) => isRecent), hasMore = recent.length > 0 && rows.length === WITNESS_PAGE;
+    const slots = recent.filter(({ counts }) => counts).map(({ slot }) => slot - this.#base);
+    return { slots, belowSeq: hasMore ? rows.at(-1)!.seq - this.#base : 0 };
+  }
+
+  /** Takes back a record of its own that a restore had lost. */
+  async recover({ slot, timeMs, signers, message, extension }: LogRecord): Promise<void> {
+    const sql = `INSERT INTO shares VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT (slot) DO
+      UPDATE SET extension = excluded.extension, seq = excluded.seq WHERE extension IS NULL AND message = excluded.message`;
+    const row = [this.#base + slot, timeMs, Uint8Array.from(signers), message, extension];
+    await this.database.write(() => this.database.run(sql, ...row, this.#nextSeq()));
   }
 
   /** Closes the signing times before `untilMs` for good, and returns the records after `fromSeq` while they `fit`. */
@@ -174,6 +250,16 @@ export class StationStore {
   /** The bounds in the file of this key's slots or numbers, from `first` on. */
   #from(first: number): [number, number] {
     return [this.#base + first, this.#base + SPAN - 1];
+  }
+
+  #raise(marks: Partial<LogMarks>): void {
+    const raised = { ...this.marks };
+    for (const [name, value] of Object.entries(marks) as [keyof LogMarks, number][]) {
+      raised[name] = Math.max(raised[name], value);
+    }
+    this.database.run(MARKS_TABLE);
+    this.database.run("REPLACE INTO marks VALUES (?, ?)", this.number, JSON.stringify(raised));
+    this.#marks = raised;
   }
 
   #nextSeq(): number {

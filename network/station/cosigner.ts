@@ -26,6 +26,7 @@ import { type ShareRequest, Station } from "../slots/station.ts";
 import type { StationStore, StoredBatch } from "../slots/store.ts";
 import { MemoryVault } from "../slots/vault.ts";
 import type { Approvals } from "./approvals.ts";
+import { History } from "./history.ts";
 
 /** How far from its own clock a station signs. Behind, a running period of other system information must fit. */
 export const AHEAD_MS = 2000, BEHIND_MS: number = MAX_SI_PERIOD_MS + 1000;
@@ -63,6 +64,7 @@ export class Cosigner {
   readonly identity: CellIdentity;
   readonly cell: string;
   readonly store: StationStore;
+  readonly history: History;
   readonly #vault = new MemoryVault();
   readonly #peers: PeerState[];
   readonly #starts = new Set<number>();
@@ -74,6 +76,7 @@ export class Cosigner {
     this.identity = cellOf(key.lineage.path);
     this.cell = cellId(this.identity.cells);
     this.store = openRecords(key, key.directory, context.records);
+    this.history = new History(key, this.store, context.schemes);
     this.#peers = membership.members.map(() => this.#newPeerState());
     this.#open = membership.members.map(() => []);
     for (const receipt of this.store.receipts()) this.#register(receipt);

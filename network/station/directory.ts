@@ -3,7 +3,7 @@ import { basename, join } from "node:path";
 import * as v from "valibot";
 import { pathId } from "../../broadcast/identity.ts";
 import type { TrustAnchor } from "../../broadcast/trust.ts";
-import { bytes, type Format, formatDocument, parseDocument, toJson } from "../../documents.ts";
+import { bytes, type Format, formatDocument, toJson } from "../../documents.ts";
 import { SibauthError } from "../../errors.ts";
 import { ANCHOR } from "../../phone/anchor.ts";
 import { authoritySigner, isCertified } from "../../phone/certificates.ts";
@@ -15,12 +15,22 @@ import type { Database } from "../../platform/sqlite.ts";
 import { systemRandom } from "../../plugins/random.ts";
 import type { SchemeRegistry } from "../../plugins/registry.ts";
 import { ML_DSA_SEED_BYTES } from "../../schemes/mldsa.ts";
-import { KEY_FILE, openHolder, openKeyDirectory, SECRET, SECRET_FILE, writeKeyDirectory } from "../keys/directory.ts";
+import {
+  KEY_FILE,
+  openHolder,
+  openKeyDirectory,
+  RESTORED_FILE,
+  SECRET_FILE,
+  writeKeyDirectory,
+} from "../keys/directory.ts";
 import { CARD, type Card, type Membership, membership, STATION_NAME } from "../link/cards.ts";
-import { ENVELOPE_SEED_BYTES, envelopeKey, openEnvelope } from "../link/envelope.ts";
+import type { Contribution, Invitation } from "../link/ceremony.ts";
+import { ENVELOPE_SEED_BYTES, envelopeKey } from "../link/envelope.ts";
 import type { Self } from "../link/handshake.ts";
 import type { Delivery } from "../link/protocol.ts";
 import { addRecords } from "../slots/records.ts";
+import { contributeTo, secretFor, type StationIdentity } from "./joining.ts";
+import { Pins } from "./pins.ts";
 
 export const CARD_FILE = "station.pub";
 const IDENTITY_FILE = "identity.json", PEERS_FILE = "peers.json", MEMBERS_FILE = "members.json";
@@ -36,7 +46,7 @@ const IDENTITY: Format<{ anchor: TrustAnchor; linkSeed: Uint8Array; envelopeSeed
   }),
 };
 
-const PEERS: Format<{ peers: Card[] }> = {
+const PEERS: Format<{ peers: readonly Card[] }> = {
   name: "sibauth-peers",
   title: "a station's peers",
   version: 1,
@@ -78,23 +88,25 @@ export function readCard(directory: string): Card {
 }
 
 export class StationDirectory {
-  readonly #envelopeSeed: Uint8Array;
+  readonly pins: Pins;
+  readonly #identity: StationIdentity;
 
-  private constructor(
-    readonly path: string,
-    readonly card: Card,
-    readonly anchor: TrustAnchor,
-    readonly self: Self,
-    envelopeSeed: Uint8Array,
-  ) {
-    this.#envelopeSeed = envelopeSeed;
+  private constructor(readonly path: string, readonly anchor: TrustAnchor, identity: StationIdentity) {
+    this.#identity = identity;
+    this.pins = new Pins(path);
   }
 
   static async open(path: string): Promise<StationDirectory> {
-    const card = readCard(path),
-      { anchor, linkSeed, envelopeSeed } = await readSecret(IDENTITY, join(path, IDENTITY_FILE));
-    const signer = await authoritySigner(linkSeed);
-    return new StationDirectory(path, card, anchor, { credential: signer.publicKey, signer }, envelopeSeed);
+    const card = readCard(path), { anchor, ...seeds } = await readSecret(IDENTITY, join(path, IDENTITY_FILE));
+    return new StationDirectory(path, anchor, { card, signer: await authoritySigner(seeds.linkSeed), ...seeds });
+  }
+
+  get card(): Card {
+    return this.#identity.card;
+  }
+
+  get self(): Self {
+    return { credential: this.#identity.signer.publicKey, signer: this.#identity.signer };
   }
 
   get keys(): string {
@@ -113,17 +125,26 @@ export class StationDirectory {
     return readDocument(MEMBERS, join(this.keyDirectory(keyId), MEMBERS_FILE));
   }
 
-  /** Checks a dealt key against the trust anchor and its own share, and keeps it. Returns its id. */
-  async install(
-    { record, members, dealtMs, envelope }: Delivery,
-    schemes: SchemeRegistry,
-    records: Database,
-  ): Promise<string> {
+  /** Passes the mark of a restore on to each key, which keeps it until its peers have been heard. */
+  markRestoredKeys(): void {
+    if (!exists(join(this.path, RESTORED_FILE))) return;
+    for (const keyId of this.keyIds()) replaceFile(join(this.keyDirectory(keyId), RESTORED_FILE), "");
+    Deno.removeSync(join(this.path, RESTORED_FILE));
+  }
+
+  async contribute(invitation: Invitation, schemes: SchemeRegistry): Promise<Contribution> {
+    const scheme = await schemes.load(this.anchor.scheme);
+    return contributeTo(invitation, this.#identity, { scheme, peers: this.peers, pins: this.pins.read() });
+  }
+
+  /** Checks a key against the trust anchor and its own share, and keeps it. Returns its id. */
+  async install(delivery: Delivery, schemes: SchemeRegistry, records: Database): Promise<string> {
+    const { record, members, dealtMs } = delivery;
     if (toJson(record.anchor) !== toJson(this.anchor) || !await isCertified(this.anchor, record.lineage)) {
       throw new SibauthError("uncertified", "the authority dealt a key that the trust anchor does not certify");
     }
-    const plain = await openEnvelope(this.#envelopeSeed, envelope);
-    const secret = parseDocument(SECRET, new TextDecoder().decode(plain), "the dealt share");
+    const scheme = await schemes.load(record.anchor.scheme);
+    const secret = await secretFor(delivery, this.#identity, { scheme, pins: this.pins.read() });
     const keyId = pathId(record.lineage.path), directory = this.keyDirectory(keyId);
     if (exists(join(directory, KEY_FILE))) return keyId;
     // Without its key file, this is what a crash left of an earlier try.
@@ -138,12 +159,12 @@ export class StationDirectory {
   }
 
   /** As the authority last named them, so that a station can start while it is away. */
-  get peers(): Card[] {
+  get peers(): readonly Card[] {
     const path = join(this.path, PEERS_FILE);
     return exists(path) ? readDocument(PEERS, path).peers : [];
   }
 
-  set peers(peers: Card[]) {
+  set peers(peers: readonly Card[]) {
     replaceFile(join(this.path, PEERS_FILE), formatDocument(PEERS, { peers }));
   }
 }

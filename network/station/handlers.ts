@@ -38,8 +38,16 @@ export function stationHandlers(
     },
     share: (request, from) => open(request.key, from).share(numberOf(request.key, from), request),
     finished: ({ key, signed }, from) => open(key, from).finished(signed),
-    attest: ({ key, request }, from) => open(key, from).seal(numberOf(key, from), (own) => own.attest(request)),
-    begin: ({ key, request }, from) => open(key, from).seal(numberOf(key, from), (own) => own.begin(request)),
+    sealed: ({ key, checkpoint }, from) => open(key, from).history.note(checkpoint).then(() => null),
+    witnessed: ({ key, sinceMs, belowSeq }, from) =>
+      open(key, from).store.witnessed(numberOf(key, from), sinceMs, belowSeq),
+    records: ({ key, slots }, from) => slots.flatMap((slot) => open(key, from).store.shareIn(slot) ?? []),
+    attest: ({ key, request }, from) =>
+      open(key, from).seal(numberOf(key, from), (own) => open(key, from).history.attest(own, request)),
+    begin({ key, request }, from) {
+      open(key, from).history.refuseOlder(request.last);
+      return open(key, from).seal(numberOf(key, from), (own) => own.begin(request));
+    },
     deliver: ({ key, request }, from) => open(key, from).seal(numberOf(key, from), (own) => own.deliver(request)),
     finish: ({ key, request }, from) => open(key, from).seal(numberOf(key, from), (own) => own.finish(request)),
   };

@@ -91,7 +91,11 @@ export function stationHealth(station: StationState): StationHealth {
   const keys = station.groups.map((group) => keyHealth(group, station.nowMs));
   const files = [station.records, ...station.groups.map(({ own }) => own.store.database)];
   const reasons = [
-    ...new Set([...files.flatMap((file) => file?.trouble ?? []), ...reasonsAgainst(keys, station.streams)]),
+    ...new Set([
+      ...files.flatMap((file) => file?.trouble ?? []),
+      ...station.peers.flatMap(({ name, refusal }) => refusal ? `${name} refuses it: ${refusal}` : []),
+      ...reasonsAgainst(keys, station.streams),
+    ]),
   ];
   return {
     healthy: reasons.length === 0,

@@ -2,7 +2,6 @@
 import { join } from "node:path";
 import { toJson } from "../../documents.ts";
 import { SibauthError } from "../../errors.ts";
-import { describeNotice, noticeId } from "../../phone/notices.ts";
 import { type Address, parseAddress } from "../../platform/address.ts";
 import { Clock } from "../../platform/clock.ts";
 import { attempt } from "../../platform/files.ts";
@@ -12,11 +11,13 @@ import { type Logger, type Sample, Telemetry } from "../../platform/telemetry.ts
 import { SchemeRegistry } from "../../plugins/registry.ts";
 import { Feed } from "../feed/server.ts";
 import type { Order, SignedPeriod } from "../feed/signer.ts";
-import { Notices, NOTICES_DIRECTORY, saveNotice } from "../keys/notices.ts";
+import { Notices, NOTICES_DIRECTORY } from "../keys/notices.ts";
 import { AuthorityLink } from "../link/authority-link.ts";
 import { type Card, stationId } from "../link/cards.ts";
+import type { Self } from "../link/handshake.ts";
 import { type Member, ownMember, Peer } from "../link/peer.ts";
 import { STATION_METHODS, type StationMethods } from "../link/protocol.ts";
+import { Refusal } from "../link/rpc.ts";
 import { Server } from "../link/server.ts";
 import { openSharedRecords } from "../slots/records.ts";
 import { Admission } from "./admission.ts";
@@ -28,7 +29,9 @@ import { stationHandlers } from "./handlers.ts";
 import { stationGauges, type StationHealth, stationHealth } from "./health.ts";
 import { Keyring } from "./keyring.ts";
 import { signOrder } from "./ordering.ts";
+import { pinnedAmong } from "./pins.ts";
 import { nextToFill } from "./stock.ts";
+import { Syncing } from "./syncing.ts";
 
 export interface StationOptions {
   /** The AMF's services, tried in turn. */
@@ -66,6 +69,7 @@ export class StationService {
     (key) => this.#keys.held.get(key)?.group,
   );
   readonly #admission = new Admission(() => this.#context.records?.flushMs ?? 0);
+  readonly #self: Self;
   readonly #own: { id: string; member: Member };
   #lock?: Deno.FsFile;
   #link?: Server<StationMethods, string>;
@@ -74,7 +78,9 @@ export class StationService {
   #authorityIsUp = false;
 
   private constructor(readonly directory: StationDirectory, private readonly options: StationOptions) {
-    const { anchor, card, path, self } = directory, { schemes = new SchemeRegistry() } = options;
+    const { anchor, card, path } = directory,
+      self = this.#self = { ...directory.self, run: crypto.randomUUID() },
+      { schemes = new SchemeRegistry() } = options;
     const { stock = DEFAULT_STOCK, sealEveryMs = DEFAULT_SEAL_EVERY_MS } = options, clock = new Clock(options.now);
     const telemetry = this.telemetry = new Telemetry(options.log), now = this.now = clock.now;
     const approvals = new Approvals(path), notices = new Notices([anchor]), settledNow = () => clock.settled();
@@ -141,13 +147,15 @@ export class StationService {
     await notices.addNew(join(directory.path, NOTICES_DIRECTORY));
     approvals.reload();
     const records = this.#context.records = await openSharedRecords(directory.keys);
+    directory.markRestoredKeys();
     for (const keyId of directory.keyIds()) await this.#keys.open(keyId);
 
     this.#link = new Server({
       address: options.listen ?? parseAddress(directory.card.address),
       methods: STATION_METHODS,
       handlers: this.#handlers,
-      self: directory.self,
+      self: this.#self,
+      checkRun: (station, run) => this.#refuseTwin(station, run),
       recognise: (key) => Promise.resolve(this.#peers.has(stationId(key)) ? { peer: stationId(key), key } : undefined),
       onRefusal: telemetry.refused,
     });
@@ -161,8 +169,15 @@ export class StationService {
       await telemetry.watching("notices", () => notices.refresh());
     });
     this.#loops.every(PROBE_MS, () => telemetry.watching("disk", () => records.probe()));
+    const syncing = new Syncing({
+      directory,
+      context: this.#context,
+      authority: this.#authority,
+      keys: this.#keys,
+      onPeers: (cards) => this.#setPeers(cards) && (directory.peers = cards),
+    });
     this.#loops.every(SYNC_MS, async () => {
-      this.#authorityIsUp = await telemetry.watching("authority", () => this.#sync());
+      this.#authorityIsUp = await telemetry.watching("authority", () => syncing.run());
     });
     this.#loops.every(FILL_MS, () => {
       const held = [...this.#keys.held.values()].filter(({ group }) => group.own.identity.expiresMs > this.now());
@@ -182,34 +197,27 @@ export class StationService {
     return signed;
   }
 
+  /** A second process of a station would keep records that the first knows nothing of, and so denies. */
+  #refuseTwin(station: string, run: string): void {
+    if ((this.#peers.get(station)?.run ?? run) === run) return;
+    throw new Refusal("another process of this station answers at its address");
+  }
+
   #memberOf(station: string): Member | undefined {
     return station === this.#own.id ? this.#own.member : this.#peers.get(station);
   }
 
-  async #sync(): Promise<void> {
-    const { directory } = this, { notices, schemes, records } = this.#context, timeMs = this.now();
-    const stuck = this.groups.filter(({ own }) => own.lockout(timeMs))
-      .map(({ own }) => ({ key: own.id, sealedUntilMs: own.store.sealedUntilMs() }));
-    const have = { keys: this.#keys.ids, notices: notices.all.map(noticeId) };
-    const news = await this.#authority.call("sync", { ...have, timeMs, stuck });
-    for (const notice of news.notices) {
-      if (!await notices.add(notice, "a notice from the authority")) continue;
-      saveNotice(directory.path, notice);
-      this.telemetry.log("warn", "notice", { notice: describeNotice(notice) });
-    }
-    if (this.#setPeers(news.peers)) directory.peers = news.peers;
-    for (const delivery of news.deliveries) await this.#keys.open(await directory.install(delivery, schemes, records!));
-  }
-
   /** Makes these its peers. True if that changed anything. */
   #setPeers(cards: readonly Card[]): boolean {
-    const wanted = new Map(cards.map((card) => [stationId(card.linkKey), card]));
+    const wanted = new Map(
+      pinnedAmong(cards, this.directory.pins.read()).map((card) => [stationId(card.linkKey), card]),
+    );
     wanted.delete(this.#own.id);
     const gone = [...this.#peers].filter(([id, { card }]) => toJson(card) !== toJson(wanted.get(id) ?? null));
     for (const [id, peer] of gone) this.#peers.delete(id), peer.close();
     const fresh = this.#loops.signal.aborted ? [] : [...wanted].filter(([id]) => !this.#peers.has(id));
     for (const [id, card] of fresh) {
-      const peer = new Peer(card, this.directory.self, this.telemetry);
+      const peer = new Peer(card, this.#self, this.telemetry);
       this.#peers.set(id, peer);
       this.#loops.every(POLL_MS, () => this.#poll(id, peer), () => peer.isClosed);
     }
@@ -217,10 +225,11 @@ export class StationService {
   }
 
   async #poll(id: string, peer: Peer): Promise<void> {
-    const status = new Map((await peer.poll() ?? []).map((entry) => [entry.key, entry]));
+    const { run } = peer, status = new Map((await peer.poll() ?? []).map((entry) => [entry.key, entry]));
     for (const [keyId, { group, stock }] of this.#keys.held) {
       const station = group.own.membership.members.indexOf(id) + 1, entry = status.get(keyId);
       if (station === 0) continue;
+      if (!entry || peer.run !== run) group.own.history.doubt(station);
       group.hear(station, entry);
       group.dropUsed();
       if (entry) this.#loops.run(stock.catchUp(station, entry.batches));

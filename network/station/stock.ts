@@ -76,7 +76,7 @@ export class Stock {
     if (count === 0 || !this.#pace.spend(count)) return;
     this.#filling = true;
     const filled = await group.telemetry.watching("filling", async () => {
-      let first = await this.authority.call("nextSlot", { key: group.own.id });
+      let first = await this.remindAuthority();
       // A range is taken where another station got in first, or the authority made one of its slots void.
       for (let tries = 0; tries <= MAX_SKIPPED_BATCHES && !await this.#fillRange(first, count); tries++) first += count;
     }, { cell: group.name });
@@ -85,15 +85,31 @@ export class Stock {
     this.#filling = false;
   }
 
-  /** Fetches the batches that a peer has and this station missed. */
+  /** Hands the authority the receipts that a restore has cost it. Returns the first slot that is free. */
+  async remindAuthority(): Promise<number> {
+    const { id: key, store, batchStarts } = this.group.own;
+    let next = await this.authority.call("nextSlot", { key });
+    for (const first of [...batchStarts].filter((first) => first >= next).sort((a, b) => a - b)) {
+      const { receipt } = store.batchOf(first)!;
+      await this.authority.call("remindBatch", { key, receipt });
+      next = first + receipt.count;
+    }
+    return next;
+  }
+
+  /** Fetches the batches that a peer has and this station missed, and then any records of its own that it has lost. */
   async catchUp(station: number, batches: number): Promise<void> {
     const { own, telemetry, name: cell } = this.group, member = this.group.member(station);
-    if (!member || this.#fetching.has(station) || (this.#compared.get(station) ?? 0) === batches) return;
+    const isBehind = (this.#compared.get(station) ?? 0) !== batches, isUnheard = own.history.awaits(station);
+    if (!member || this.#fetching.has(station) || !(isBehind || isUnheard)) return;
     this.#fetching.add(station);
     await telemetry.watching("fetching", async () => {
       const accept = async (batch: StoredBatch) => void await own.accept(batch);
-      await catchUp({ accept, batchStarts: () => Promise.resolve([...own.batchStarts]) }, this.group.linkTo(station));
+      const batchStarts = () => Promise.resolve([...own.batchStarts]);
+      if (isBehind) await catchUp({ accept, batchStarts }, this.group.linkTo(station));
       this.#compared.set(station, batches);
+      const records = isUnheard && await own.history.hear(station, member, (...slot) => own.station.slot(...slot));
+      if (records) telemetry.log("warn", "recovered", { cell, station: member.name, records });
     }, { cell, station: member.name });
     this.#fetching.delete(station);
   }

@@ -34,7 +34,7 @@ export interface KnownKey {
 export class Gg09Keys {
   readonly #opened = new WeakMap<PublicKey, { publicKey: Point; verifies: Verifier }>();
 
-  readonly keygen: Required<Keygen> = {
+  readonly keygen: Keygen & Required<Pick<Keygen, "check">> = {
     root: (random) => makeRoot(suite, random),
     issue: (request) => this.issue(request),
     check: (key, secret) => this.owns(key, secret),

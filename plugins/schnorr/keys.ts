@@ -5,11 +5,12 @@
  */
 import { encodeIdentity, type KeyPath } from "../../broadcast/identity.ts";
 import { SibauthError } from "../../errors.ts";
+import * as joint from "../../schemes/borg/joint.ts";
 import { checkDealtShare, deal, type GroupKey } from "../../schemes/borg/keys.ts";
-import { concat } from "../../schemes/bytes.ts";
-import { isSecret, type Scalar, type Suite, type Verifier } from "../../schemes/group/suite.ts";
+import { concat, equal } from "../../schemes/bytes.ts";
+import { isSecret, type Point, type Scalar, type Suite, type Verifier } from "../../schemes/group/suite.ts";
 import { deriveKey, extract, makeRoot, type Step } from "../../schemes/hierarchy.ts";
-import type { IssuedKey, IssueRequest, Keygen, PublicKey } from "../contract.ts";
+import type { Ceremony, IssuedKey, IssueRequest, JointKeygen, Keygen, PublicKey } from "../contract.ts";
 
 /** A key's public side, decoded and ready to check its own signatures. */
 export interface OpenKey extends GroupKey {
@@ -40,7 +41,9 @@ export class Keys {
     check: (key, secret, station) => this.#check(key, secret, station),
   };
 
-  constructor(readonly suite: Suite, readonly scheme: string, readonly splits: boolean) {}
+  constructor(readonly suite: Suite, readonly scheme: string, readonly splits: boolean) {
+    if (splits) this.keygen.joint = this.#joint();
+  }
 
   open(key: PublicKey): OpenKey {
     const opened = this.#decode(key);
@@ -70,7 +73,37 @@ export class Keys {
     return opened !== null && station <= key.sharing.stations && checkDealtShare(this.suite, opened, station, secret);
   }
 
-  #issue({ parent, parentSecret, identity, sharing, random }: IssueRequest): IssuedKey {
+  #joint(): JointKeygen {
+    const { suite } = this, one = suite.scalar(1);
+    const of = ({ context = new Uint8Array(), sharing }: Partial<Ceremony> & Pick<Ceremony, "sharing">) => ({
+      suite,
+      context,
+      ...sharing,
+    });
+    return {
+      contribute: (ceremony, station, random) => joint.contribute(of(ceremony), station, random),
+      isSound: (ceremony, station, commitment) => joint.isSound(of(ceremony), station, commitment),
+      isShareOf: (ceremony, commitment, station, share) => joint.isShareOf(of(ceremony), commitment, station, share),
+      issue: (request, commitments) => {
+        const sums = joint.sumOf(of(request), commitments);
+        if (!sums) throw damagedKey("the stations' part of the key");
+        const { q, secret } = this.#extract(request, sums[0]);
+        return { publicValue: q, credential: concat(sums.slice(1)), term: secret };
+      },
+      // With the contributors' own coefficients, a share fits the public key only if that holds all their parts.
+      assemble: (key, station, { commitments, shares, term }) => {
+        const sums = joint.sumOf(of(key), commitments);
+        if (!sums || !equal(key.credential, concat(sums.slice(1))) || !suite.isScalar(term)) return null;
+        const secret = shares.reduce((sum, share) => suite.mulAdd(share, one, sum), term);
+        return this.#check(key, secret, station) ? secret : null;
+      },
+    };
+  }
+
+  #extract(
+    { parent, parentSecret, identity, sharing, random }: IssueRequest,
+    own?: Point,
+  ): { q: Point; secret: Scalar } {
     const { suite, scheme } = this;
     if (sharing.stations !== 1 && !(this.splits && identity.role === "cell")) {
       throw new SibauthError(
@@ -86,12 +119,17 @@ export class Keys {
         "check the parent's key files",
       );
     }
-    const { q, secret } = extract(
+    return extract(
       { suite, scheme, anchor: parent.anchor },
       { path: stepsOf(parent.path), secret: parentSecret },
       encodeIdentity(identity),
       random,
+      own,
     );
+  }
+
+  #issue(request: IssueRequest): IssuedKey {
+    const { suite } = this, { sharing, random } = request, { q, secret } = this.#extract(request);
     try {
       const { shares, coefficients } = deal(suite, secret, sharing.threshold, sharing.stations, random);
       return { publicValue: q, credential: concat(coefficients), secrets: shares };

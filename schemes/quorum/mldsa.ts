@@ -47,14 +47,21 @@ function checkAgreement(first: Round, signers: Uint8Array): void {
   });
 }
 
+const own: Required<Quorum>["own"] = {
+  publicKey: (threshold, keys) => concat([Uint8Array.of(VERSION, threshold, keys.length), ...keys]),
+  secret: (seed) => concat([Uint8Array.of(VERSION), seed]),
+};
+
 export const mlDsaQuorum: Quorum = {
+  own,
+
   async deal(threshold, stations, random) {
     checkRoster({ threshold, stations });
     const seeds = Array.from({ length: stations }, () => random(ML_DSA_SEED_BYTES));
     const signers = await Promise.all(seeds.map((seed) => mlDsaSigner(LEVEL, seed)));
     return {
-      publicKey: concat([Uint8Array.of(VERSION, threshold, stations), ...signers.map((signer) => signer.publicKey)]),
-      secrets: seeds.map((seed) => concat([Uint8Array.of(VERSION), seed])),
+      publicKey: own.publicKey(threshold, signers.map(({ publicKey }) => publicKey)),
+      secrets: seeds.map(own.secret),
     };
   },
 

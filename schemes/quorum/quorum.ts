@@ -14,6 +14,11 @@ export interface Member {
 export interface Quorum {
   /** The public key fixes the threshold. */
   deal(threshold: number, stations: number, random: Random): Promise<{ publicKey: Uint8Array; secrets: Uint8Array[] }>;
+  /** Present where the stations' own ML-DSA-65 keys make the quorum's, so that nothing is dealt. */
+  own?: {
+    publicKey(threshold: number, keys: readonly Uint8Array[]): Uint8Array;
+    secret(seed: Uint8Array): Uint8Array;
+  };
   /** Needs no message. `state` is secret, and good for one second round: using it twice gives the share away. */
   round1(member: Member, signers: readonly number[], random: Random): Promise<{ state: Uint8Array; sent: Uint8Array }>;
   /** `first` has every signer's first round, its own included. */

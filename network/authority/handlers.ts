@@ -1,0 +1,121 @@
+/** How the authority answers its stations: each only about its own keys, and only while it is enrolled. */
+import { cellOf, describeCells, pathId } from "../../broadcast/identity.ts";
+import { formatDocument } from "../../documents.ts";
+import { describeNotice, NOTICE, noticeId } from "../../phone/notices.ts";
+import type { Telemetry } from "../../platform/telemetry.ts";
+import { ParentCountersigner } from "../audit/countersigner.ts";
+import { NOTICE_KIND, type Parent, registering } from "../issuer/parent.ts";
+import type { Card } from "../link/cards.ts";
+import { type AuthorityMethods, type Delivery, MAX_SKIPPED_BATCHES } from "../link/protocol.ts";
+import { type Handlers, Refusal, type Request } from "../link/rpc.ts";
+import { readDeal, type Term } from "./dealing.ts";
+import { recoverBatch, recoverKey } from "./recovery.ts";
+import type { Known, Renewals } from "./renewal.ts";
+
+/** In one reply. */
+const MAX_DELIVERIES = 8, MAX_INVITATIONS = 16, MAX_NOTICES = 16;
+
+export interface Desk {
+  parent: Parent;
+  renewals: Renewals;
+  telemetry: Telemetry;
+  now(): number;
+  /** What the store held at the last reading. */
+  known(): Known;
+  /** Reads the store again. */
+  refresh(): Promise<void>;
+}
+
+async function sync(
+  { parent, renewals, now, known }: Desk,
+  report: Request<AuthorityMethods, "sync">,
+  station: string,
+) {
+  const { cards, terms, notices } = known(), keys = new Set(report.keys), ids = new Set(notices.all.map(noticeId));
+  const own = [...terms.values()].filter(({ members }) => members.includes(station));
+  const lacks = {
+    keys: report.keys.filter((key) => !terms.has(key)),
+    notices: report.notices.filter((id) => !ids.has(id)),
+  };
+  // Until it has been reminded, a restored authority could renew a cell that it halted.
+  if (lacks.notices.length === 0) renewals.hear(station, report);
+
+  const deliveries: Delivery[] = [];
+  for (const { keyId, members, dealtMs, path } of own) {
+    if (keys.has(keyId) || cellOf(path).expiresMs <= now()) continue;
+    const { record, envelopes, making } = await readDeal(parent.registry, keyId), place = members.indexOf(station);
+    const envelope = envelopes[place] ?? new Uint8Array();
+    if (envelope.length === 0 && !making) continue;
+    if (deliveries.push({ record, members, dealtMs, envelope, making }) === MAX_DELIVERIES) break;
+  }
+  const invitations = renewals.ceremonies.invitationsFor(station).filter(({ session }) => !keys.has(session)).slice(
+    0,
+    MAX_INVITATIONS,
+  );
+  return {
+    deliveries,
+    notices: notices.all.filter((notice) => !report.notices.includes(noticeId(notice))).slice(0, MAX_NOTICES),
+    peers: [...new Set([...own, ...invitations].flatMap(({ members }) => members))].flatMap((each) =>
+      cards.get(each) ?? []
+    ),
+    ...invitations.length > 0 && { invitations },
+    ...lacks.keys.length + lacks.notices.length > 0 && { lacks },
+  };
+}
+
+async function remind(desk: Desk, { notices, keys }: Request<AuthorityMethods, "remind">): Promise<null> {
+  const { parent, telemetry } = desk;
+  for (const notice of notices) {
+    if (!await desk.known().notices.add(notice, "a notice from a station")) continue;
+    await parent.registry.put(NOTICE_KIND, noticeId(notice), formatDocument(NOTICE, notice));
+    telemetry.log("warn", "recovered", { notice: describeNotice(notice) });
+  }
+  for (const key of keys) {
+    const { path } = key.record.lineage,
+      hasPlan = await recoverKey(parent, { ...key, dealtMs: Math.min(key.dealtMs, desk.now()) });
+    const reason = hasPlan ? undefined : "the cell's plan is older than this key; add the cell again";
+    telemetry.log("warn", "recovered", { cell: describeCells(cellOf(path).cells), key: pathId(path), reason });
+  }
+  await desk.refresh();
+  return null;
+}
+
+export function authorityHandlers(desk: Desk): Handlers<AuthorityMethods, string> {
+  const { parent, known } = desk, { registry } = parent, log = new ParentCountersigner(parent);
+  function cardOf(station: string): Card {
+    const card = known().cards.get(station);
+    if (!card) throw new Refusal("you are not enrolled");
+    return card;
+  }
+  function termFor(keyId: string, station: string): Term {
+    const term = known().terms.get(keyId);
+    if (!term?.members.includes(station) || !known().cards.has(station)) throw new Refusal("that is not your key");
+    return term;
+  }
+  const recordOf = async (key: string, station: string) =>
+    (await readDeal(registry, termFor(key, station).keyId)).record;
+
+  return {
+    sync: (report, station) => (cardOf(station), sync(desk, report, station)),
+    contribute: ({ session, contribution }, station) =>
+      desk.renewals.ceremonies.take(session, contribution, cardOf(station)).then(() => null),
+    remind: (request, station) => (cardOf(station), remind(desk, request)),
+    remindBatch: async (
+      { key, receipt },
+      station,
+    ) => (await recoverBatch(parent, await recordOf(key, station), receipt), null),
+    nextSlot: ({ key }, station) => registry.nextSlot(termFor(key, station).path),
+    register: async ({ key, batch, endorsements }, station) => {
+      const { lineage } = await recordOf(key, station);
+      // In step with its size, so that the stations' limit on filling also limits how fast slot numbers run out.
+      if (batch.first > await registry.nextSlot(lineage.path) + MAX_SKIPPED_BATCHES * batch.count) {
+        throw new Refusal("the batch skips too many slots");
+      }
+      const receipt = await registering(parent, lineage)(batch, endorsements);
+      if (receipt) desk.telemetry.count("batches_total");
+      return receipt;
+    },
+    last: (request, station) => (termFor(pathId(request.lineage.path), station), log.last(request)),
+    countersign: (request, station) => (termFor(pathId(request.lineage.path), station), log.countersign(request)),
+  };
+}

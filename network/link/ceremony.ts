@@ -1,0 +1,83 @@
+/** What passes through the authority while stations make a key together. It can read no share, and alter nothing. */
+import { sha256 } from "@noble/hashes/sha2.js";
+import * as v from "valibot";
+import { cellId, type CellName } from "../../broadcast/identity.ts";
+import { bytes, integer } from "../../documents.ts";
+import { cellList, signedBy } from "../../phone/certificates.ts";
+import type { Ceremony, JointKeygen } from "../../plugins/contract.ts";
+import { transcript } from "../../schemes/bytes.ts";
+import { MAX_STATIONS } from "../../schemes/sharing.ts";
+import { id, membership } from "./cards.ts";
+
+/** The authority's call for contributions. */
+export interface Invitation {
+  /** Random, so that no contribution serves twice. */
+  session: string;
+  cells: readonly CellName[];
+  members: string[];
+  threshold: number;
+}
+
+export interface Contribution {
+  station: number;
+  commitment: Uint8Array;
+  /** For each member its share, sealed to it. Empty for a member that was removed. */
+  envelopes: Uint8Array[];
+  /** Made with the station's link key. */
+  signature: Uint8Array;
+}
+
+/** How a key was made, from which each of its stations computes its share, however late. */
+export interface Making {
+  session: string;
+  contributions: Contribution[];
+  /** The AMF's part. */
+  term: Uint8Array;
+}
+
+const MAX_FIELD_BYTES = 8192;
+const field = v.pipe(bytes, v.maxLength(MAX_FIELD_BYTES));
+
+export const invitation = {
+  session: id,
+  cells: cellList,
+  members: membership.members,
+  threshold: integer(1, MAX_STATIONS),
+};
+
+export const contribution: v.GenericSchema<unknown, Contribution> = v.object({
+  station: integer(1, MAX_STATIONS),
+  commitment: field,
+  envelopes: v.pipe(v.array(field), v.maxLength(MAX_STATIONS)),
+  signature: field,
+});
+
+export const making: v.GenericSchema<unknown, Making> = v.object({
+  session: id,
+  contributions: v.pipe(v.array(contribution), v.maxLength(MAX_STATIONS)),
+  term: field,
+});
+
+export function ceremonyOf({ session, cells, members, threshold }: Invitation): Ceremony {
+  const context = sha256(transcript("ceremony", [session, cellId(cells), threshold, ...members]));
+  return { context, sharing: { threshold, stations: members.length } };
+}
+
+export function contributionStatement(
+  { context }: Ceremony,
+  { station, commitment, envelopes }: Omit<Contribution, "signature">,
+): Uint8Array {
+  return transcript("contribution", [context, station, commitment, ...envelopes]);
+}
+
+/** What is wrong with a contribution, as far as anyone but the receiver of a share can tell. */
+export async function contributionFault(
+  joint: JointKeygen,
+  ceremony: Ceremony,
+  given: Contribution,
+  linkKey: Uint8Array | undefined,
+): Promise<"unsigned" | "unsound" | undefined> {
+  if (!await signedBy(linkKey, contributionStatement(ceremony, given), given.signature)) return "unsigned";
+  const isWhole = given.envelopes.length === ceremony.sharing.stations;
+  return isWhole && joint.isSound(ceremony, given.station, given.commitment) ? undefined : "unsound";
+}

@@ -1,0 +1,135 @@
+/** How a station comes by its share of a key: its contribution, and its checks on what the authority delivers. */
+import { cellOf } from "../../broadcast/identity.ts";
+import { parseDocument, toJson } from "../../documents.ts";
+import { SibauthError } from "../../errors.ts";
+import { authorityKeys } from "../../phone/certificates.ts";
+import type { Scheme } from "../../plugins/contract.ts";
+import { systemRandom } from "../../plugins/random.ts";
+import { equal } from "../../schemes/bytes.ts";
+import type { MlDsaSigner } from "../../schemes/mldsa.ts";
+import { loadQuorum } from "../../schemes/quorum/load.ts";
+import { termsOf } from "../audit/checkpoint.ts";
+import { type KeySecret, publicKeyOf, SECRET } from "../keys/directory.ts";
+import { type Card, stationId, vacantKey } from "../link/cards.ts";
+import {
+  ceremonyOf,
+  type Contribution,
+  contributionFault,
+  contributionStatement,
+  type Invitation,
+  type Making,
+} from "../link/ceremony.ts";
+import { openEnvelope, sealEnvelope } from "../link/envelope.ts";
+import type { Delivery } from "../link/protocol.ts";
+import { pinnedAmong } from "./pins.ts";
+
+/** A station's long-term secrets, and who it is. */
+export interface StationIdentity {
+  card: Card;
+  signer: MlDsaSigner;
+  linkSeed: Uint8Array;
+  envelopeSeed: Uint8Array;
+}
+
+/** A contributor sealed a share to this station that is not the one that it committed to. */
+export class BadContribution extends SibauthError {
+  constructor(readonly station: number) {
+    super("uncertified", `station ${station} of the key signed a bad contribution`);
+  }
+}
+
+function refusal(cause: string): SibauthError {
+  return new SibauthError("uncertified", cause);
+}
+
+/** Returns this station's number. */
+function checkMembers({ card }: StationIdentity, members: readonly string[], pins: ReadonlyMap<string, Card>): number {
+  const own = stationId(card.linkKey);
+  if (!members.includes(own) || new Set(members).size < members.length) throw refusal("its stations are named wrongly");
+  const isStranger = (member: string, i: number) =>
+    member !== own && !pins.has(member) && member !== stationId(vacantKey(i + 1));
+  if (pins.size > 0 && members.some(isStranger)) {
+    throw refusal("one of its stations is not pinned here");
+  }
+  return members.indexOf(own) + 1;
+}
+
+export async function contributeTo(
+  invitation: Invitation,
+  identity: StationIdentity,
+  { scheme, peers, pins }: { scheme: Scheme; peers: readonly Card[]; pins: ReadonlyMap<string, Card> },
+): Promise<Contribution> {
+  const station = checkMembers(identity, invitation.members, pins), ceremony = ceremonyOf(invitation);
+  const cards = [identity.card, ...pinnedAmong(peers, pins)];
+  const { commitment, shares } = scheme.keygen.joint!.contribute(ceremony, station, systemRandom);
+  const envelopes = await Promise.all(invitation.members.map(async (member, i) => {
+    const card = cards.find(({ linkKey }) => stationId(linkKey) === member);
+    return card ? await sealEnvelope(card.envelopeKey, shares[i]) : new Uint8Array();
+  }));
+  for (const share of shares) share.fill(0);
+  const signature = await identity.signer.sign(contributionStatement(ceremony, { station, commitment, envelopes }));
+  return { station, commitment, envelopes, signature };
+}
+
+async function assemble(
+  { record, members, making }: Delivery & { making: Making },
+  station: number,
+  { envelopeSeed }: StationIdentity,
+  { keygen: { joint } }: Scheme,
+): Promise<Uint8Array> {
+  const { contributions, session, term } = making, key = publicKeyOf(record), { threshold } = key.sharing;
+  const ceremony = ceremonyOf({ session, cells: cellOf(key.path).cells, members, threshold });
+  // Fewer than t stations are hacked, so one of any t is honest, and its secret is in the key.
+  const isRising = contributions.every(({ station }, i) => station > (contributions[i - 1]?.station ?? 0));
+  if (!joint || !isRising || contributions.length < threshold) throw refusal("too few stations contributed to it");
+  const shares = [];
+  for (const given of contributions) {
+    const linkKey = authorityKeys(record.anchor, record.lineage)[given.station - 1];
+    const fault = await contributionFault(joint, ceremony, given, linkKey);
+    if (fault === "unsigned") throw refusal(`station ${given.station} did not sign its contribution`);
+    const share = fault
+      ? undefined
+      : await openEnvelope(envelopeSeed, given.envelopes[station - 1]).catch(() => undefined);
+    if (!share || !joint.isShareOf(ceremony, given.commitment, station, share)) {
+      throw new BadContribution(given.station);
+    }
+    shares.push(share);
+  }
+  const secret = joint.assemble(key, station, {
+    commitments: contributions.map((each) => each.commitment),
+    shares,
+    term,
+  });
+  for (const share of shares) share.fill(0);
+  if (!secret) throw refusal("it is not the key that the stations' contributions make");
+  return secret;
+}
+
+/** This station's secrets for a certified key. With pins, it takes none that the AMF need not have known. */
+export async function secretFor(
+  delivery: Delivery,
+  identity: StationIdentity,
+  { scheme, pins }: { scheme: Scheme; pins: ReadonlyMap<string, Card> },
+): Promise<KeySecret> {
+  const { record, members, envelope, making } = delivery, holder = checkMembers(identity, members, pins);
+  const { authorityKeys: keys, audit } = termsOf(record), quorum = await loadQuorum(audit.name);
+  const dealt = envelope.length === 0 ? undefined : parseDocument(
+    SECRET,
+    new TextDecoder().decode(await openEnvelope(identity.envelopeSeed, envelope)),
+    "the dealt share",
+  );
+  const hasOwnKeys = toJson(keys.map(stationId)) === toJson(members);
+  // An authority of version 1 deals everything.
+  if (dealt && !making && !hasOwnKeys && pins.size === 0) return dealt;
+  if (!hasOwnKeys || (quorum.own && !equal(audit.publicKey, quorum.own.publicKey(audit.threshold, keys)))) {
+    throw refusal("its certificate does not name its stations' own keys");
+  }
+  const secret = making
+    ? await assemble({ ...delivery, making }, holder, identity, scheme)
+    : scheme.keygen.joint
+    ? undefined
+    : dealt?.secret;
+  if (!secret) throw refusal("its stations did not make it together");
+  const auditSecret = quorum.own?.secret(identity.linkSeed) ?? dealt?.auditSecret;
+  return { holder, secret, authoritySeed: identity.linkSeed, auditSecret };
+}

@@ -1,0 +1,127 @@
+/** A station's exchange with its authority: notices, peers and keys come, and what the authority has lost goes back. */
+import { type CellName, cellOf, describeCells, pathId } from "../../broadcast/identity.ts";
+import { SibauthError } from "../../errors.ts";
+import { describeNotice, noticeId } from "../../phone/notices.ts";
+import { saveNotice } from "../keys/notices.ts";
+import type { AuthorityLink } from "../link/authority-link.ts";
+import { type Card, stationId } from "../link/cards.ts";
+import type { Complaint, Delivery } from "../link/protocol.ts";
+import type { StationContext } from "./cosigner.ts";
+import type { StationDirectory } from "./directory.ts";
+import { BadContribution } from "./joining.ts";
+import type { Keyring } from "./keyring.ts";
+
+/** How long a restored station's peers get to give its records back, before it asks for a new key. */
+const DOUBT_MS = 3000;
+/** Before a key that it refused is looked at again, since its operator may have pinned more stations. */
+const REFUSED_MS = 5000;
+/** In one request. */
+const MAX_REMINDERS = 16;
+
+export interface SyncingOptions {
+  directory: StationDirectory;
+  context: StationContext;
+  authority: AuthorityLink;
+  keys: Keyring;
+  onPeers(cards: readonly Card[]): void;
+}
+
+export class Syncing {
+  /** Keys and invitations that it would not take, each with when to try again, and with a complaint if it has one. */
+  readonly #refused = new Map<string, { untilMs: number; complaint?: Complaint }>();
+  readonly #doubtedSinceMs = new Map<string, number>();
+  /** The authority's process, and the keys whose slots and log have been compared with what that one knows. */
+  #compared = { run: undefined as string | undefined, keys: new Set<string>() };
+
+  constructor(private readonly options: SyncingOptions) {}
+
+  async run(): Promise<void> {
+    const { directory, context: { notices, schemes, telemetry, now }, authority, keys } = this.options;
+    for (const [name, { untilMs, complaint }] of this.#refused) {
+      if (!complaint && performance.now() > untilMs) this.#refused.delete(name);
+    }
+    const have = { keys: [...keys.ids, ...this.#refused.keys()], notices: notices.all.map(noticeId) };
+    const news = await authority.call("sync", { ...have, timeMs: now(), complaints: this.#complaints() });
+    for (const notice of news.notices) {
+      if (!await notices.add(notice, "a notice from the authority")) continue;
+      saveNotice(directory.path, notice);
+      telemetry.log("warn", "notice", { notice: describeNotice(notice) });
+    }
+    if (news.lacks) await this.#remind(news.lacks);
+    this.options.onPeers(news.peers);
+    for (const invitation of news.invitations ?? []) {
+      await this.#attempt("contributing", invitation.session, invitation.cells, async () => {
+        const contribution = await directory.contribute(invitation, schemes);
+        await authority.call("contribute", { session: invitation.session, contribution });
+      });
+    }
+    for (const delivery of news.deliveries) await this.#install(delivery);
+    if (!news.lacks) await this.#compare();
+  }
+
+  /** One cell's trouble must not hold up the others. Only a refusal on principle is remembered. */
+  #attempt(task: string, name: string, cells: readonly CellName[], work: () => Promise<void>): Promise<boolean> {
+    const remember = (error: Error) => {
+      if (error instanceof SibauthError && error.reason === "uncertified" && !this.#refused.has(name)) {
+        this.#refused.set(name, { untilMs: performance.now() + REFUSED_MS });
+      }
+      throw error;
+    };
+    return this.options.context.telemetry.watching(task, () => work().catch(remember), { cell: describeCells(cells) });
+  }
+
+  async #install(delivery: Delivery): Promise<void> {
+    const { directory, context: { schemes, records, telemetry }, keys } = this.options;
+    const { path } = delivery.record.lineage, key = pathId(path), { cells } = cellOf(path);
+    await this.#attempt("installing", key, cells, async () => {
+      try {
+        await keys.open(await directory.install(delivery, schemes, records!));
+      } catch (error) {
+        if (!(error instanceof BadContribution)) throw error;
+        const card = directory.peers.find(({ linkKey }) => stationId(linkKey) === delivery.members[error.station - 1]);
+        telemetry.log("error", "cheating", { cell: describeCells(cells), station: card?.name, reason: error.message });
+        this.#refused.set(key, { untilMs: Infinity, complaint: { key, cause: "bad-share", accused: error.station } });
+      }
+    });
+  }
+
+  #complaints(): Complaint[] {
+    const { keys, context } = this.options, timeMs = context.now(), nowMs = performance.now();
+    const own = [...keys.held].flatMap(([key, { group: { own }, sealer }]): Complaint[] => {
+      if (!own.history.isInDoubt) this.#doubtedSinceMs.delete(key);
+      else if (nowMs - this.#doubtedSinceMs.getOrInsert(key, nowMs) > DOUBT_MS) return [{ key, cause: "restored" }];
+      if (sealer.isLogLost) return [{ key, cause: "log-lost" }];
+      return own.lockout(timeMs) ? [{ key, cause: "locked-out", sealedUntilMs: own.store.sealedUntilMs() }] : [];
+    });
+    return [...own, ...[...this.#refused.values()].flatMap(({ complaint }) => complaint ?? [])];
+  }
+
+  async #remind(lacks: { keys: string[]; notices: string[] }): Promise<void> {
+    const { context, authority, keys } = this.options;
+    const notices = context.notices.all.filter((notice) => lacks.notices.includes(noticeId(notice)));
+    const held = lacks.keys.flatMap((key) => keys.held.get(key)?.group.own ?? [])
+      .map(({ key: { anchor, lineage, credential, options }, membership }) => ({
+        ...membership,
+        record: { anchor, lineage, credential, options },
+      })).sort((a, b) => a.dealtMs - b.dealtMs);
+    if (notices.length + held.length === 0) return;
+    await authority.call("remind", { notices: notices.slice(0, MAX_REMINDERS), keys: held.slice(0, MAX_REMINDERS) });
+  }
+
+  /** Each new process of the authority may have been restored from a backup. */
+  async #compare(): Promise<void> {
+    const { authority: { run }, keys, context } = this.options;
+    if (run !== this.#compared.run) this.#compared = { run, keys: new Set() };
+    const compared = this.#compared.keys;
+    for (
+      const [key, { group, stock, sealer }] of [...keys.held].filter(([key]) => !compared.has(key)).slice(
+        0,
+        MAX_REMINDERS * 4,
+      )
+    ) {
+      const compare = async () => (await stock.remindAuthority(), await sealer.remindAuthority());
+      const isNew = group.own.batchStarts.size === 0;
+      if (isNew || await context.telemetry.watching("comparing", compare, { cell: group.name })) compared.add(key);
+    }
+  }
+}
