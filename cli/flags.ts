@@ -89,7 +89,9 @@ export function storeOption(): Option {
 }
 
 export function trustOption(): Option {
-  return new Option("--trust <file>", "a trust anchor, such as keys/root.pub; may repeat").argParser(repeated(String));
+  return new Option("--trust <file>", "a trust anchor, such as keys/root.pub, or its succession; may repeat").argParser(
+    repeated(String),
+  );
 }
 
 export function noticesOption(): Option {

@@ -3,6 +3,7 @@ import type { TrustAnchor } from "../broadcast/trust.ts";
 import { bytes, type Format, parseDocument } from "../documents.ts";
 
 export const VOUCHER_NAME = "sibauth-voucher";
+export const SUCCESSION_NAME = "sibauth-succession";
 
 export const plmn: v.GenericSchema<unknown, string> = v.pipe(v.string(), v.regex(/^\d{3}-\d{2,3}$/));
 

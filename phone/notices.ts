@@ -7,6 +7,8 @@ import { bytes, type Format, parseDocument, time } from "../documents.ts";
 import { SibauthError } from "../errors.ts";
 import { formatTime } from "../rrc/time.ts";
 import { authorityKeys, isCertified, keyPath, type Lineage, lineage, signedBy, statement } from "./certificates.ts";
+import { sameAnchor, type Succession, withSuccessions } from "./succession.ts";
+import type { TrustedRoot } from "./verifier.ts";
 
 /** The scopes of a notice, from the narrowest to the widest. */
 export const SCOPES = ["key", "cell", "amf", "root"] as const;
@@ -77,9 +79,26 @@ export class NoticeSet implements Revocations {
   /** By root, then by the id of the halted path. */
   readonly #halted = new Map<string, Map<string, Notice>>();
   readonly #all = new Map<string, Notice>();
+  #roots: readonly TrustedRoot[];
 
   /** Starts an empty set that takes notices under these roots. */
-  constructor(private readonly anchors: readonly TrustAnchor[]) {}
+  constructor(anchors: readonly TrustedRoot[]) {
+    this.#roots = anchors;
+  }
+
+  /** The roots that it takes notices under. */
+  get roots(): readonly TrustedRoot[] {
+    return this.#roots;
+  }
+
+  /** Takes notices under a root's successor from now on, unless that root is halted. Throws unless the statement holds. */
+  async addSuccession(succession: Succession): Promise<void> {
+    let before, after;
+    // Another call may finish while this one checks the signature.
+    do after = await withSuccessions(before = this.#roots, [succession], this); while (before !== this.#roots);
+    // A root that has become void stays, so that its notices can still be read.
+    this.#roots = [...after, ...before.filter((root) => !after.some((each) => sameAnchor(each, root)))];
+  }
 
   /** Every notice in the set. */
   get all(): Notice[] {
@@ -88,7 +107,7 @@ export class NoticeSet implements Revocations {
 
   /** Adds a notice, and returns whether it is new. Throws unless it verifies under one of the roots. */
   async add(notice: Notice, source = "the notice"): Promise<boolean> {
-    for (const anchor of this.anchors) {
+    for (const anchor of this.#roots) {
       if (!await holds(anchor, notice)) continue;
       const halted = this.#halted.get(anchor.publicKey.toHex()) ?? new Map<string, Notice>();
       this.#halted.set(anchor.publicKey.toHex(), halted);

@@ -20,10 +20,14 @@ import { lengthWithoutZeros } from "../rrc/bits.ts";
 import { type Message, parseMessage, withoutExtension } from "../rrc/message.ts";
 import { formatTime } from "../rrc/time.ts";
 
-/** A root that is trusted for itself, or because a home root's voucher for it is still valid. */
+/** A root that is trusted for itself, as a trusted root's successor, or while a home root's voucher for it is valid. */
 export interface TrustedRoot extends TrustAnchor {
   /** The home root that vouches for this one, and until when. Absent for a root that is trusted for itself. */
   voucher?: { home: TrustAnchor; expiresMs: number };
+  /** The root that named this one as its successor, and when cells move. */
+  succeeds?: { predecessor: TrustAnchor; movesAtMs: number };
+  /** The earlier roots through which it is trusted. If one of them is halted, it is trusted no longer. */
+  dependsOn?: readonly TrustAnchor[];
 }
 
 /** Whom a {@link Verifier} trusts, and how strict it is. */
@@ -201,8 +205,10 @@ export class Verifier<R extends Reception = Reception> {
     return verdicts;
   }
 
-  /** Why a root's voucher no longer holds, if so. */
-  #lapse({ anchor: { voucher } }: Root, timeMs: number): string | undefined {
+  /** Why a root's succession or voucher no longer holds, if so. */
+  #lapse({ anchor: { voucher, dependsOn } }: Root, timeMs: number): string | undefined {
+    const voided = dependsOn?.map((root) => this.#notices?.reasonFor(root, [])).find(Boolean);
+    if (voided) return `the succession that leads to its root is void, since an earlier root is halted: ${voided}`;
     if (!voucher) return undefined;
     if (!(timeMs < voucher.expiresMs)) return `the voucher for its root expired at ${formatTime(voucher.expiresMs)}`;
     const halt = this.#notices?.reasonFor(voucher.home, []);

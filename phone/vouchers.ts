@@ -41,7 +41,7 @@ export function voucherStatement(home: TrustAnchor, terms: Omit<Voucher, "signat
   ]);
 }
 
-async function issuerOf(voucher: Voucher, anchors: readonly TrustAnchor[], source: string): Promise<TrustAnchor> {
+async function issuerOf(voucher: Voucher, anchors: readonly TrustedRoot[], source: string): Promise<TrustedRoot> {
   for (const home of anchors) {
     if (await signedBy(home.authorityKey, voucherStatement(home, voucher), voucher.signature)) return home;
   }
@@ -54,13 +54,13 @@ async function issuerOf(voucher: Voucher, anchors: readonly TrustAnchor[], sourc
 
 /** The anchors, and the roots that they vouch for. No voucher counts in a PLMN that one of the anchors names. */
 export async function withVouchers(
-  anchors: readonly TrustAnchor[],
+  anchors: readonly TrustedRoot[],
   vouchers: readonly { path: string; text: string }[],
 ): Promise<TrustedRoot[]> {
   const roots: TrustedRoot[] = [...anchors];
   for (const { path, text } of vouchers) {
     const voucher = parseDocument(VOUCHER, text, path), { visited, expiresMs } = voucher;
-    const home = await issuerOf(voucher, anchors, path);
+    const home = await issuerOf(voucher, anchors, path), { dependsOn } = home;
     // Notices are filed under a root's public key, so a root that copied another's could halt that one.
     if (
       roots.some((root) => equal(root.publicKey, visited.publicKey) && !equal(root.authorityKey, visited.authorityKey))
@@ -68,7 +68,9 @@ export async function withVouchers(
       throw new SibauthError("uncertified", `${path} is for a root that has another root's public key`, "leave it out");
     }
     const plmns = visited.plmns.filter((plmn) => !anchors.some((anchor) => anchor.plmns.includes(plmn)));
-    if (plmns.length > 0) roots.push({ ...visited, plmns, voucher: { home, expiresMs } });
+    if (plmns.length > 0) {
+      roots.push({ ...visited, plmns, voucher: { home, expiresMs }, ...dependsOn && { dependsOn } });
+    }
   }
   return roots;
 }

@@ -11,7 +11,7 @@ import { type Conviction, DENIAL, PROOF, weighEvidence } from "../../network/for
 import { denySignature, inquire } from "../../network/forgery/prove.ts";
 import { type Exhibit, failStopOf, suspectOf, verifiedOf } from "../../network/forgery/suspect.ts";
 import { openKeyDirectory, readKeyRecord } from "../../network/keys/directory.ts";
-import { readTrustAnchor } from "../../network/keys/trust.ts";
+import { readRoots } from "../../network/keys/trust.ts";
 import { type Drill, DRILLS, forgeryDrill } from "../../network/lab/drill.ts";
 import { CARD_FILE, StationDirectory } from "../../network/station/directory.ts";
 import { Verifier } from "../../phone/verifier.ts";
@@ -129,7 +129,7 @@ async function deny(file: string | undefined, flags: Flags, context: Context): P
 
 async function check(file: string | undefined, flags: Flags, context: Context): Promise<void> {
   using output = new Output(flags.output);
-  const outcome = await checkProofFile(file, flags.trust.map(readTrustAnchor), context.schemes);
+  const outcome = await checkProofFile(file, await readRoots(flags.trust), context.schemes);
   const holds = typeof outcome !== "string";
   const { json, summary } = holds
     ? describeConviction(outcome)

@@ -7,6 +7,7 @@ import { KEY, KEY_FILE, readKeyRecord, SECRET } from "../../network/keys/directo
 import { ANCHOR_FILE, readTrustAnchor } from "../../network/keys/trust.ts";
 import { ANCHOR } from "../../phone/anchor.ts";
 import { NOTICE } from "../../phone/notices.ts";
+import { SUCCESSION } from "../../phone/succession.ts";
 import { formatOfFile, readDocument } from "../../platform/documents.ts";
 import { attempt, exists } from "../../platform/files.ts";
 import { parseMessage } from "../../rrc/message.ts";
@@ -34,6 +35,14 @@ function describeStored(path: string): Description | undefined {
   if (format === ANCHOR.name) return describeAnchor(readTrustAnchor(path));
   if (format === KEY.name) return describeKey(readDocument(KEY, path));
   if (format === NOTICE.name) return describeHalt(readDocument(NOTICE, path));
+  if (format === SUCCESSION.name) {
+    const { successor, issuedMs, movesAtMs } = readDocument(SUCCESSION, path), movesAt = formatTime(movesAtMs);
+    const { json, summary } = describeAnchor(successor);
+    return {
+      json: { kind: "succession", successor: json, issuedAt: formatTime(issuedMs), movesAt },
+      summary: `a root's succession: at ${movesAt} cells move to ${summary}`,
+    };
+  }
   if (format === PROOF.name) {
     const { kind } = readDocument(PROOF, path).evidence;
     return {

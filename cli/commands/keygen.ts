@@ -5,10 +5,12 @@ import { cellNames, parseSib1 } from "../../broadcast/trust.ts";
 import { SibauthError } from "../../errors.ts";
 import { createAmf, createRoot } from "../../network/issuer/keygen.ts";
 import { identityOf, publicKeyOf, readKeyRecord, roleOf } from "../../network/keys/directory.ts";
+import { readSuccessions, SUCCESSION_FILE } from "../../network/keys/successions.ts";
 import { ANCHOR_FILE } from "../../network/keys/trust.ts";
 import { createCell, createLab } from "../../network/lab/keygen.ts";
 import type { Sharing } from "../../plugins/contract.ts";
 import { DEFAULT_SCHEME } from "../../plugins/registry.ts";
+import { formatTime } from "../../rrc/time.ts";
 import { QUORUM_NAMES, type QuorumName } from "../../schemes/quorum/quorum.ts";
 import type { Context } from "../context.ts";
 import { describeKey } from "../describe-key.ts";
@@ -36,6 +38,8 @@ interface Flags extends flag.CommonFlags, flag.InputFlags, PassphraseFlags {
   auditThreshold?: number;
   store?: string;
   lifetime?: number;
+  moveAt?: number;
+  moveIn?: number;
   option?: [string, number][];
 }
 
@@ -44,7 +48,7 @@ const LOCKING = ["passphrase", "passphraseFile"] as const;
 /** The flags that mean something at each level. One that does not is refused, not ignored. */
 const FLAGS_OF: Record<Level | "lab", (keyof Flags)[]> = {
   lab: ["for", "scheme", "amfId", "threshold", "lifetime", "option", "audit", "auditThreshold", ...LOCKING],
-  root: ["for", "scheme", "plmn", "import", ...LOCKING],
+  root: ["for", "like", "moveAt", "moveIn", "scheme", "plmn", "import", ...LOCKING],
   amf: ["for", "like", "parent", "plmn", "amfId", "lifetime", "import", ...LOCKING],
   cell: [
     "for",
@@ -108,15 +112,18 @@ async function createLevel(level: Level, flags: Flags, { schemes }: Context): Pr
   let cells: readonly CellName[] | undefined = flags.for === undefined
     ? undefined
     : cellNames(parseSib1(await readFirst(flags.for, flags)));
+  const model = flags.like === undefined ? undefined : readKeyRecord(flags.like);
+  if (model && roleOf(model) !== level) needs(`${level} `, `--like to name another ${level} key`);
   if (level === "root") {
-    const plmns = flags.plmn ?? cells?.map((cell) => cell.plmn) ?? needs("root ", "--plmn, or --for FILE");
-    return createRoot({ ...common, scheme: flags.scheme, plmns });
+    const plmns = flags.plmn ?? cells?.map((cell) => cell.plmn) ?? model?.anchor.plmns ??
+      needs("root ", "--plmn, --for FILE or --like DIR");
+    const movesAtMs = flags.moveIn === undefined ? flags.moveAt : common.nowMs + flags.moveIn;
+    if (movesAtMs !== undefined && !model) needs("root ", "--like DIR, the root that cells move from");
+    return createRoot({ ...common, scheme: flags.scheme, plmns, predecessor: flags.like, movesAtMs });
   }
 
   const parent = flags.parent ?? needs(`${level} `, "--parent DIR");
   refuseExpired({ ...readKeyRecord(parent), directory: parent }, flags.at);
-  const model = flags.like === undefined ? undefined : readKeyRecord(flags.like);
-  if (model && roleOf(model) !== level) needs(`${level} `, `--like to name another ${level} key`);
   const identity = model && identityOf(model);
   if (level === "amf") {
     const old = identity?.role === "amf" ? identity : undefined;
@@ -169,6 +176,10 @@ async function run(level: Level | undefined, flags: Flags, context: Context): Pr
   const { json, summary } = describeKey(readKeyRecord(directory));
   new Output().line(flags.json ? JSON.stringify({ directory, ...json }) : printable(`${directory}: ${summary}`))
     .flush();
+  if (level === "root" && flags.like !== undefined) {
+    const file = shellWord(join(flags.out, SUCCESSION_FILE)), { movesAtMs } = readSuccessions(flags.out).at(-1)!;
+    report(`phones need ${file} before cells move, at ${formatTime(movesAtMs)}`);
+  }
   if (!level || level === "root") {
     report(`phones trust ${shellWord(join(flags.out, ANCHOR_FILE))}; all else there is secret`);
   }
@@ -182,6 +193,7 @@ export function define(command: Command, context: Context): void {
     "sibauth keygen amf --parent root --out amf",
     "sibauth keygen cell --parent amf --for sib1.hex --out cell",
     "sibauth keygen cell --parent amf --like cell --out cell-renewed",
+    "sibauth keygen root --like root --out next-root",
   );
   withPassphraseFile(flag.withInputFlags(command))
     .option("--passphrase", "lock a root's or an AMF's secret with a passphrase, asked for on the terminal")
@@ -197,7 +209,13 @@ export function define(command: Command, context: Context): void {
     .option("--lifetime <duration>", "how long the key lives (default: 1d for a cell, 365d for an AMF)", flag.duration)
     .option("--option <name=value>", "a setting of the scheme; may repeat", flag.repeated(option))
     .option("--parent <dir>", "the key that issues this one")
-    .option("--like <dir>", "renew: take the identity, threshold and options from this key")
+    .option("--like <dir>", "renew: take the identity, threshold and options from this key; a root names its successor")
+    .option("--move-at <time>", "when cells move to a root's successor (RFC 3339)", flag.time)
+    .addOption(
+      new Option("--move-in <duration>", "the same, from now (default: 7d)").argParser(flag.duration).conflicts(
+        "moveAt",
+      ),
+    )
     .option("--import <file>", "use this PKCS #8 private key (PEM) in place of a new one")
     .option("--plmn <mcc-mnc>", "the PLMN, in place of --for; may repeat for a root", flag.repeated(plmn))
     .option("--nci <hex>", "the NR cell identity, in place of --for", nci)

@@ -14,9 +14,12 @@ import { formatTime } from "../../rrc/time.ts";
 import { ML_DSA_SEED_BYTES } from "../../schemes/mldsa.ts";
 import { identityOf, KEY_FILE, roleOf, SECRET_FILE, STATE_FILE, writeKeyDirectory } from "../keys/directory.ts";
 import { importSecret } from "../keys/import.ts";
+import { NOTICES_DIRECTORY } from "../keys/notices.ts";
+import { EARLIER_DIRECTORY, readSuccessions, SUCCESSION_FILE, writeSuccessions } from "../keys/successions.ts";
 import { ANCHOR_FILE } from "../keys/trust.ts";
 import { Parent } from "./parent.ts";
 import { createRegistry, STORE_FILE } from "./registry.ts";
+import { nameSuccessor } from "./succession.ts";
 
 /** What every function that makes key directories needs. */
 export interface KeyOptions {
@@ -38,10 +41,14 @@ export interface NewKeyOptions extends KeyOptions {
 
 /** What {@link createRoot} needs. */
 export interface RootOptions extends NewKeyOptions {
-  /** The scheme's name. Without it, the default scheme is used. */
+  /** The scheme's name. Without it, the predecessor's scheme or the default one is used. */
   scheme?: string;
   /** The networks that the root speaks for, as in "001-01". */
   plmns: readonly string[];
+  /** The directory of the root that this one succeeds. That root signs the `succession` file of the new directory. */
+  predecessor?: string;
+  /** When cells move from the predecessor to this root. By default that is in 7 days. */
+  movesAtMs?: number;
   /** Locks its secret. */
   passphrase?: string;
 }
@@ -63,14 +70,14 @@ export interface AmfOptions extends NewKeyOptions {
 /** Region 2, set 1, pointer 0: what lab cores commonly ship with. */
 export const DEFAULT_AMF_ID = 0x020040;
 // The key file goes last, so that a directory that has one is whole.
-const HOLDER_FILES = [STATE_FILE, STORE_FILE, SECRET_FILE, KEY_FILE];
+const HOLDER_FILES = [SUCCESSION_FILE, EARLIER_DIRECTORY, STATE_FILE, STORE_FILE, SECRET_FILE, KEY_FILE];
 
 /** Makes a root's key directory, with the trust anchor that phones need. */
-export async function createRoot(
-  { out, scheme: name, plmns, importFrom, store, passphrase, schemes = new SchemeRegistry() }: RootOptions,
-): Promise<void> {
-  const scheme = await schemes.load(name ?? DEFAULT_SCHEME);
-  await createEntries(out, [ANCHOR_FILE, ...HOLDER_FILES], async (staging) => {
+export async function createRoot(options: RootOptions): Promise<void> {
+  const { out, plmns, importFrom, store, passphrase, predecessor, schemes = new SchemeRegistry() } = options;
+  await using old = predecessor === undefined ? undefined : await Parent.open(predecessor, schemes);
+  const scheme = await schemes.load(options.scheme ?? old?.key.anchor.scheme ?? DEFAULT_SCHEME);
+  await createEntries(out, [ANCHOR_FILE, ...old ? [NOTICES_DIRECTORY] : [], ...HOLDER_FILES], async (staging) => {
     const { publicKey, secret } = await scheme.keygen.root(systemRandom, await importSecret(scheme, importFrom));
     const authoritySeed = systemRandom(ML_DSA_SEED_BYTES);
     const authorityKey = (await authoritySigner(authoritySeed)).publicKey;
@@ -85,6 +92,7 @@ export async function createRoot(
     await writeKeyDirectory(staging, record, { holder: 1, secret, authoritySeed }, passphrase);
     writeNew(join(staging, ANCHOR_FILE), text);
     await createRegistry(staging, store);
+    if (old) await nameSuccessor(old, anchor, staging, options);
   });
 }
 
@@ -150,6 +158,7 @@ export async function createAmf(options: AmfOptions): Promise<void> {
       secrets[0],
       options.passphrase,
     );
+    writeSuccessions(staging, readSuccessions(options.parent));
     await createRegistry(staging, options.store);
   });
 }

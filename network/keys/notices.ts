@@ -6,6 +6,7 @@ import { NOTICE, type Notice, noticeId, NoticeSet } from "../../phone/notices.ts
 import { readDocument } from "../../platform/documents.ts";
 import { attempt, exists, filesIn, makeDirectory, replaceFile } from "../../platform/files.ts";
 import { type KeyDirectory, type LocatedKey, parentAtHand, stationDirectory } from "./directory.ts";
+import { rootsOf } from "./successions.ts";
 
 /** The folder of a key directory whose notices apply unasked. */
 export const NOTICES_DIRECTORY = "notices";
@@ -51,9 +52,10 @@ export async function readNotices(anchors: readonly TrustAnchor[], paths: readon
 
 /** The notices in `more`, and in the folders that a key, its stations and its ancestors have on this machine. */
 export async function noticesAtHand(key: KeyDirectory, more: readonly string[] = []): Promise<Notices> {
-  const notices = await readNotices([key.anchor], more), { stations } = key.publicKey.sharing;
+  const { stations } = key.publicKey.sharing;
   const directories = Array.from({ length: stations }, (_, i) => stationDirectory(key.directory, i + 1)).filter(exists);
   for (let each: LocatedKey | undefined = key; each; each = parentAtHand(each)) directories.push(each.directory);
+  const notices = await readNotices(await rootsOf(key.anchor, directories), more);
   for (const directory of directories) await notices.addNew(join(directory, NOTICES_DIRECTORY));
   return notices;
 }

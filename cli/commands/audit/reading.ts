@@ -11,7 +11,7 @@ import { checkConsistency, CONSISTENCY_PROOF, proveConsistency } from "../../../
 import { LogFault } from "../../../network/audit/fault.ts";
 import { lookUp, type Sought } from "../../../network/audit/lookup.ts";
 import { checkInclusion, INCLUSION_PROOF, proveInclusion } from "../../../network/audit/proof.ts";
-import { readTrustAnchor } from "../../../network/keys/trust.ts";
+import { readRoots } from "../../../network/keys/trust.ts";
 import type { Lineage } from "../../../phone/certificates.ts";
 import { Verifier } from "../../../phone/verifier.ts";
 import { formatOfFile, readDocument } from "../../../platform/documents.ts";
@@ -62,7 +62,7 @@ async function reading(
   context: Context,
   work: (reading: Reading) => Promise<void>,
 ): Promise<void> {
-  const anchors = flags.trust.map(readTrustAnchor);
+  const anchors = await readRoots(flags.trust);
   const known = (await Promise.all((flags.known ?? []).map((path) => readKnown(path, anchors)))).flat();
   using output = new Output(flags.output);
   try {
