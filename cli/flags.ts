@@ -95,7 +95,10 @@ export function trustOption(): Option {
 }
 
 export function noticesOption(): Option {
-  return new Option("--notices <path>", "a halting notice, or a directory of them; may repeat")
+  return new Option(
+    "--notices <path|url>",
+    "a file or a directory of halting notices, or an authority's URL; may repeat",
+  )
     .argParser(repeated(String));
 }
 

@@ -1,6 +1,8 @@
 import type { Command } from "commander";
 import type { Radio } from "../../broadcast/radio.ts";
 import { LabFeeder } from "../../network/gnb/lab-feeder.ts";
+import { isUrl } from "../../network/keys/notice-sources.ts";
+import { NoticeWatch } from "../../network/keys/notice-watch.ts";
 import { Cell } from "../../network/lab/cell.ts";
 import type { Address } from "../../platform/address.ts";
 import { type BudgetFlags, limitOf, withBudget } from "../budget.ts";
@@ -26,6 +28,11 @@ async function run(flags: Flags, { schemes }: Context): Promise<void> {
   const options = { socket, http, windowMs, rounds, radio: flag.radioOf(flags), limitBytes: limitOf(flags), log };
   using cell = await Cell.open(flags.key, { schemes, parent, store, notices });
   refuseExpired(cell.key);
+  using _watch = await NoticeWatch.start(
+    cell.notices!,
+    notices?.filter(isUrl) ?? [],
+    ({ message }) => log("warn", "notices-failed", { reason: message }),
+  );
   await serve(() => LabFeeder.start(cell, options));
 }
 

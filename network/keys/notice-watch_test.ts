@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Shell } from "../../dev/testing/shell.ts";
-import { MAX_ANSWER_BYTES, NoticeWatch } from "./notice-watch.ts";
+import { MAX_ANSWER_BYTES } from "./notice-sources.ts";
+import { NoticeWatch } from "./notice-watch.ts";
 import { Notices } from "./notices.ts";
 import { readTrustAnchor } from "./trust.ts";
 

@@ -3,9 +3,9 @@ import { join } from "node:path";
 import type { TrustAnchor } from "../../broadcast/trust.ts";
 import { formatDocument } from "../../documents.ts";
 import { NOTICE, type Notice, noticeId, NoticeSet } from "../../phone/notices.ts";
-import { readDocument } from "../../platform/documents.ts";
 import { attempt, exists, filesIn, makeDirectory, replaceFile } from "../../platform/files.ts";
 import { type KeyDirectory, type LocatedKey, parentAtHand, stationDirectory } from "./directory.ts";
+import { isUrl, sourceOf, splitNotices } from "./notice-sources.ts";
 import { rootsOf } from "./successions.ts";
 
 /** The folder of a key directory whose notices apply unasked. */
@@ -17,11 +17,25 @@ export class Notices extends NoticeSet {
   readonly #followed = new Set<string>();
   #refreshing?: Promise<void>;
 
-  /** Takes a notice's file, or a directory of them. */
-  async addFrom(path: string): Promise<void> {
-    const { isDirectory } = attempt(`read ${path}`, () => Deno.statSync(path));
-    for (const file of isDirectory ? filesIn(path) : [path]) await this.add(readDocument(NOTICE, file), file);
-    if (isDirectory) this.#followed.add(path);
+  /** Takes a text of one or more notices. A bad one does not keep it from the rest. `source` names the text in errors. */
+  async addAll(text: string, source: string): Promise<void> {
+    const pieces = splitNotices(text, source);
+    let fault;
+    // An empty text is refused too, since it may be a download that failed.
+    for (const piece of pieces.length > 0 ? pieces : [{ name: source, text }]) {
+      try {
+        await this.addText(piece.text, piece.name);
+      } catch (error) {
+        fault ??= error;
+      }
+    }
+    if (fault) throw fault;
+  }
+
+  /** Takes a file of one or more notices, a directory of such files, or what a URL serves. */
+  async addFrom(place: string): Promise<void> {
+    for (const { name, text } of await sourceOf(place).list()) await this.addAll(text(), name);
+    if (!isUrl(place) && attempt(`read ${place}`, () => Deno.statSync(place)).isDirectory) this.#followed.add(place);
   }
 
   /** Takes the files of a directory that it has not read before. A bad one does not keep it from the rest. */
@@ -43,7 +57,7 @@ export class Notices extends NoticeSet {
   }
 }
 
-/** Reads and checks notices from files and directories. */
+/** Reads and checks notices from files, directories and URLs. */
 export async function readNotices(anchors: readonly TrustAnchor[], paths: readonly string[]): Promise<Notices> {
   const notices = new Notices(anchors);
   for (const path of paths) await notices.addFrom(path);

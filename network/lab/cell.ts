@@ -33,7 +33,7 @@ export interface CellOptions {
   parent?: string;
   /** A new address for the parent's PostgreSQL store. */
   store?: string;
-  /** Files or directories of notices, beside those in the key's own and its ancestors' directories. */
+  /** Files, directories or URLs of notices, beside those in the key's own and its ancestors' directories. */
   notices?: readonly string[];
   /** Opens a halted key too, for work other than signing. */
   evenIfHalted?: boolean;
@@ -169,6 +169,14 @@ export class Cell implements SigningKey {
   async beforeSigning(): Promise<void> {
     await this.#notices?.refresh();
     this.#notices?.refuseHalted(this.key, "sign");
+  }
+
+  /**
+   * The notices that it honours.
+   * @internal
+   */
+  get notices(): Notices | undefined {
+    return this.#notices;
   }
 
   /** The stations at hand, for one signature. The first fault of one of them ends it. */

@@ -113,11 +113,7 @@ export function define(command: Command, context: Context): void {
   command
     .description("watch the cells of a capture or a live stream, and say which to attach to")
     .option("--trust <file>", "a trust anchor, or a succession or voucher from one; may repeat", flag.repeated(String))
-    .option(
-      "--notices <path|url>",
-      "a halting notice, a directory of them or an authority's URL, read again every second; may repeat",
-      flag.repeated(String),
-    )
+    .addOption(flag.noticesOption())
     .addOption(
       new Option("--policy <policy>", "strict bars a cell that fails; permissive flags it").choices(POLICIES)
         .default("permissive"),
