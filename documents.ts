@@ -7,7 +7,10 @@ export interface Format<T> {
   name: string;
   /** What a person calls it, as in "a trust anchor". */
   title: string;
+  /** The newest that can be read. */
   version: number;
+  /** The lowest version that can hold a body, so that an older release reads all that it can. */
+  versionOf?(body: T): number;
   schema: v.GenericSchema<unknown, T>;
 }
 
@@ -53,7 +56,8 @@ function checksumOf(content: unknown): string {
 }
 
 export function formatDocument<T extends object>(format: Format<T>, body: T): string {
-  const content = { format: format.name, version: format.version, ...JSON.parse(toJson(body)) };
+  const version = format.versionOf?.(body) ?? format.version;
+  const content = { format: format.name, version, ...JSON.parse(toJson(body)) };
   return JSON.stringify({ ...content, checksum: checksumOf(content) }, null, 2) + "\n";
 }
 
@@ -99,6 +103,7 @@ export function parseDocument<T>(format: Format<T>, text: string, source: string
     );
   }
   if (!intact) throw damaged("its checksum does not match");
-  if (content.version !== format.version || content.format !== format.name) throw damaged("it states no known version");
-  return validate(format.schema, content, damaged);
+  const body = validate(format.schema, content, damaged), version = format.versionOf?.(body) ?? format.version;
+  if (content.version !== version || content.format !== format.name) throw damaged("it states no known version");
+  return body;
 }

@@ -44,6 +44,7 @@ export type ErrorReason =
   | "damaged"
   | "newer-format"
   | "uncertified"
+  | "contradicted"
   | "out-of-time"
   | "no-slots"
   | "locked";
@@ -63,6 +64,7 @@ const CODES: Record<Exclude<ErrorReason, ErrorCode>, ErrorCode> = {
   "wrong-key": "key",
   "no-key": "key",
   "uncertified": "key",
+  "contradicted": "key",
   "damaged": "key",
   "newer-format": "key",
   "no-slots": "key",

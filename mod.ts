@@ -88,6 +88,7 @@ export type { Exhibit, Suspect, Verified } from "./network/forgery/suspect.ts";
 export { halt } from "./network/forgery/halt.ts";
 export { revoke } from "./network/issuer/revocation.ts";
 export { Notices, readNotices } from "./network/keys/notices.ts";
+export type { Renewal } from "./phone/renewals.ts";
 export { parseSuccession, type Succession, withSuccessions } from "./phone/succession.ts";
 export { type Notice, type NoticeSet, type Scope, SCOPES } from "./phone/notices.ts";
 export { type AuditSettings, Parent } from "./network/issuer/parent.ts";

@@ -7,8 +7,10 @@ export const EPOCH_MS: number = Date.UTC(2020, 0, 1);
 export const DEFAULT_CELL_LIFETIME_MS = DAY_MS;
 export const DEFAULT_AMF_LIFETIME_MS = 365 * DAY_MS;
 
-// Both follow from the widths of the header's fields.
-const MAX_CELL_LIFETIME_MS = 7 * DAY_MS;
+// These follow from the widths of the header's fields.
+export const MAX_CELL_LIFETIME_MS = 7 * DAY_MS;
+/** A key cannot sign earlier than this before its expiry. */
+export const MAX_TIME_LEFT_MS = 186 * HOUR_MS;
 const MAX_AMF_LIFETIME_MS = 4000 * DAY_MS;
 const LAST_EXPIRY_MS = EPOCH_MS + (2 ** 20 - 1) * HOUR_MS;
 

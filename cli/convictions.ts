@@ -4,6 +4,8 @@ import type { TrustAnchor } from "../broadcast/trust.ts";
 import { formatDocument, parseDocument } from "../documents.ts";
 import { SibauthError } from "../errors.ts";
 import { checkProof, type Conviction, MAX_PROOF_BYTES, PROOF } from "../network/forgery/proof.ts";
+import type { Parent } from "../network/issuer/parent.ts";
+import { keysOutOfReach } from "../network/issuer/renewals.ts";
 import { describeNotice, NOTICE, type Notice } from "../phone/notices.ts";
 import { readText, textWithin } from "../platform/files.ts";
 import type { SchemeRegistry } from "../plugins/registry.ts";
@@ -52,9 +54,11 @@ export function describeConviction({ finding, kind, path, slot, signedAtMs, scop
 }
 
 export function describeHalt(notice: Notice): Description {
-  const { scope, reason, paths, issuedMs } = notice;
+  const { scope, reason, paths, cutOffMs, issuedMs } = notice;
+  const cells = notice.cells?.map(({ plmn, nci }) => ({ plmn, nci: formatNci(nci) }));
+  const cutOff = cutOffMs === undefined ? undefined : formatTime(cutOffMs);
   return {
-    json: { kind: "notice", scope, reason, keyIds: paths.map(pathId), issuedAt: formatTime(issuedMs) },
+    json: { kind: "notice", scope, reason, keyIds: paths.map(pathId), cells, cutOff, issuedAt: formatTime(issuedMs) },
     summary: describeNotice(notice),
   };
 }
@@ -64,6 +68,20 @@ export function announce({ json, summary }: Description, flags: CommonFlags, doc
   const line = flags.json ? JSON.stringify(json) : printable(summary);
   if (documentOnStandardOutput) report(line);
   else new Output().line(line).flush();
+}
+
+/** Says what a notice about a whole cell leaves to be done. */
+export async function warnOfReach({ key }: Parent, { scope, cutOffMs, issuedMs }: Notice): Promise<void> {
+  if (scope !== "cell") return;
+  if (cutOffMs !== undefined) {
+    return report(
+      "hint:  an AMF renews the cell's key until it has this notice; copy it into the AMF's notices/ folder",
+    );
+  }
+  // The notice stands even if the root's registry cannot be read.
+  if ((await keysOutOfReach(key, issuedMs).catch(() => [])).length === 0) return;
+  report("warning: this AMF has another key that this one did not replace, and the cell is not halted under it");
+  report("hint:  revoke the cell with the root's key, which reaches every AMF key");
 }
 
 export function writeNotice(output: Output, notice: Notice, flags: CommonFlags): void {

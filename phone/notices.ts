@@ -1,13 +1,35 @@
 /** Notices: a parent's signed statement that keys are halted. */
 import { sha256 } from "@noble/hashes/sha2.js";
 import * as v from "valibot";
-import { describeHolder, encodePath, isUnder, type KeyPath, pathId } from "../broadcast/identity.ts";
+import {
+  type CellName,
+  describeCells,
+  describeHolder,
+  encodePath,
+  HOUR_MS,
+  isUnder,
+  type KeyPath,
+  pathId,
+  sameHolder,
+} from "../broadcast/identity.ts";
+import { MAX_TIME_LEFT_MS } from "../broadcast/lifetime.ts";
 import type { Revocations, TrustAnchor } from "../broadcast/trust.ts";
 import { bytes, type Format, parseDocument, time } from "../documents.ts";
 import { SibauthError } from "../errors.ts";
 import { formatTime } from "../rrc/time.ts";
-import { authorityKeys, isCertified, keyPath, type Lineage, lineage, signedBy, statement } from "./certificates.ts";
-import { sameAnchor, type Succession, withSuccessions } from "./succession.ts";
+import { equal, transcript } from "../schemes/bytes.ts";
+import {
+  authorityKeys,
+  cellList,
+  isCertified,
+  keyPath,
+  type Lineage,
+  lineage,
+  signedBy,
+  statement,
+} from "./certificates.ts";
+import { isUnderReplaced, type Renewal, renewal, renewalStatement } from "./renewals.ts";
+import { linksBefore, sameAnchor, type Succession, withSuccessions } from "./succession.ts";
 import type { TrustedRoot } from "./verifier.ts";
 
 /** The scopes of a notice, from the narrowest to the widest. */
@@ -29,6 +51,15 @@ export interface Notice {
   scope: Scope;
   /** Each halts that key and all below it. A key issued later has another path, which is how a cell recovers. */
   paths: KeyPath[];
+  /**
+   * Halts by identity the keys that name one of these cells. A root's notice reaches those that expire by `cutOffMs`. An
+   * AMF's reaches those under its earlier keys: the keys in `renewal`, and its keys under earlier roots.
+   */
+  cells?: readonly CellName[];
+  /** The latest expiry that a root halts by identity. A recovery key expires later. */
+  cutOffMs?: number;
+  /** The root's statement of which keys the issuer's has replaced. `paths` may name cells' keys under those too. */
+  renewal?: Renewal;
   /** Why the keys are halted. */
   reason: "forged" | "unlogged" | "revoked";
   /** When it was signed. */
@@ -37,23 +68,42 @@ export interface Notice {
   signature: Uint8Array;
 }
 
+function versionOf({ cells, cutOffMs, renewal }: Omit<Notice, "signature">): number {
+  return (cells ?? cutOffMs ?? renewal) === undefined ? 1 : 2;
+}
+
 export const NOTICE: Format<Notice> = {
   name: "sibauth-notice",
   title: "a halting notice",
-  version: 1,
-  schema: v.object({
-    issuer: lineage,
-    scope: v.picklist(SCOPES),
-    paths: v.pipe(v.array(keyPath), v.minLength(1)),
-    reason: v.picklist(["forged", "unlogged", "revoked"]),
-    issuedMs: time,
-    signature: bytes,
-  }),
+  version: 2,
+  versionOf,
+  schema: v.pipe(
+    v.object({
+      issuer: lineage,
+      scope: v.picklist(SCOPES),
+      paths: v.array(keyPath),
+      cells: v.optional(cellList),
+      cutOffMs: v.optional(v.pipe(time, v.multipleOf(HOUR_MS), v.minValue(HOUR_MS))),
+      renewal: v.optional(renewal),
+      reason: v.picklist(["forged", "unlogged", "revoked"]),
+      issuedMs: time,
+      signature: bytes,
+    }),
+    v.check(({ paths, cells }) => paths.length > 0 || cells !== undefined),
+    v.check(({ issuer, cells, cutOffMs }) => (cutOffMs !== undefined) === (cells !== undefined && !issuer.path[0])),
+  ),
 };
 
 export function noticeStatement(anchor: TrustAnchor, notice: Omit<Notice, "signature">): Uint8Array {
-  const { issuer, scope, paths, reason, issuedMs } = notice;
-  return statement("notice", anchor, issuer.path, [scope, reason, issuedMs, ...paths.map(encodePath)]);
+  const { issuer, scope, paths, cells = [], cutOffMs = 0, renewal, reason, issuedMs } = notice;
+  const terms = [scope, reason, issuedMs, ...paths.map(encodePath)];
+  if (versionOf(notice) === 1) return statement("notice", anchor, issuer.path, terms);
+  return statement("notice-2", anchor, issuer.path, [
+    transcript("cells", cells.flatMap(({ plmn, nci }) => [plmn, nci])),
+    cutOffMs,
+    transcript("replaces", renewal?.replaces ?? []),
+    ...terms,
+  ]);
 }
 
 /** Its name in a directory or a registry. */
@@ -61,23 +111,39 @@ export function noticeId({ signature }: Notice): string {
   return sha256(signature).subarray(0, 16).toHex();
 }
 
-export function describeNotice({ issuer, scope, paths, reason, issuedMs }: Notice): string {
-  const what = `${scope === "key" ? "a key of " : ""}${describeHolder(paths[0])}`;
+export function describeNotice({ issuer, scope, paths, cells = [], reason, issuedMs }: Notice): string {
+  const holder = paths.length > 0 ? describeHolder(paths[0]) : `cell ${describeCells(cells)}`;
+  const what = `${scope === "key" ? "a key of " : ""}${holder}`;
   return `${describeHolder(issuer.path)} halted ${what} at ${formatTime(issuedMs)}: ${REASONS[reason]}`;
 }
 
-/** Only the root or an AMF halts, and only itself and what is below it. */
+/** Only the root or an AMF halts, and only itself, what is below it, and the cells under keys that it has replaced. */
 async function holds(anchor: TrustAnchor, notice: Notice): Promise<boolean> {
-  const { issuer, paths, signature } = notice;
-  return issuer.path.at(-1)?.identity.role !== "cell" && paths.every((path) => isUnder(path, issuer.path)) &&
+  const { issuer, paths, renewal, signature } = notice;
+  return issuer.path.at(-1)?.identity.role !== "cell" &&
+    paths.every((path) => isUnder(path, issuer.path) || isUnderReplaced(path, renewal)) &&
+    (!renewal ||
+      await signedBy(
+        anchor.authorityKey,
+        renewalStatement(anchor, issuer.path, renewal.replaces),
+        renewal.signature,
+      )) &&
     await isCertified(anchor, issuer) &&
     await signedBy(authorityKeys(anchor, issuer)[0], noticeStatement(anchor, notice), signature);
+}
+
+/** A notice, and the root that it was issued under. */
+interface Filed {
+  root: TrustAnchor;
+  notice: Notice;
 }
 
 /** The notices that have been checked against some trust anchors. */
 export class NoticeSet implements Revocations {
   /** By root, then by the id of the halted path. */
   readonly #halted = new Map<string, Map<string, Notice>>();
+  /** Those that halt by identity: by cell, then by their own id. */
+  readonly #byCell = new Map<string, Map<string, Filed>>();
   readonly #all = new Map<string, Notice>();
   #roots: readonly TrustedRoot[];
 
@@ -112,6 +178,10 @@ export class NoticeSet implements Revocations {
       const halted = this.#halted.get(anchor.publicKey.toHex()) ?? new Map<string, Notice>();
       this.#halted.set(anchor.publicKey.toHex(), halted);
       for (const path of notice.paths) halted.set(pathId(path), notice);
+      for (const name of notice.cells?.map((cell) => describeCells([cell])) ?? []) {
+        const filed = this.#byCell.get(name) ?? new Map<string, Filed>();
+        this.#byCell.set(name, filed.set(noticeId(notice), { root: anchor, notice }));
+      }
       return this.#all.size < this.#all.set(noticeId(notice), notice).size;
     }
     throw new SibauthError(
@@ -132,7 +202,44 @@ export class NoticeSet implements Revocations {
       const notice = halted.get(pathId(path.slice(0, depth)));
       if (notice) return describeNotice(notice);
     }
-    return undefined;
+    const cell = path.at(-1)?.identity;
+    if (this.#byCell.size === 0 || cell?.role !== "cell") return undefined;
+    const found = this.#naming(cell.cells).find((filed) =>
+      cell.expiresMs <= this.#cutOffUnder(anchor, filed) || this.#isFromLaterAmfKey(anchor, path, filed)
+    );
+    return found && describeNotice(found.notice);
+  }
+
+  /** The latest expiry of the cell's keys that is halted by identity under this root, or 0. */
+  cutOff(anchor: TrustAnchor, cells: readonly CellName[]): number {
+    return this.#naming(cells).reduce((latest, filed) => Math.max(latest, this.#cutOffUnder(anchor, filed)), 0);
+  }
+
+  #naming(cells: readonly CellName[]): Filed[] {
+    return cells.flatMap((cell) => [...this.#byCell.get(describeCells([cell]))?.values() ?? []])
+      .filter(({ root }) => root.plmns.includes(cells[0].plmn));
+  }
+
+  /** When cells move on from `earlier`, if `later` follows from it. */
+  #moveFrom(earlier: TrustAnchor, later: TrustAnchor): number | undefined {
+    return linksBefore(this.#roots, later).find((link) => equal(link.predecessor.publicKey, earlier.publicKey))
+      ?.movesAtMs;
+  }
+
+  #cutOffUnder(anchor: TrustAnchor, { root, notice: { cutOffMs = 0 } }: Filed): number {
+    if (equal(root.publicKey, anchor.publicKey) || this.#moveFrom(anchor, root) !== undefined) return cutOffMs;
+    const movesAtMs = this.#moveFrom(root, anchor);
+    // An old root reaches only keys that could sign at the move, so that its thief cannot halt a cell for good.
+    return movesAtMs === undefined
+      ? 0
+      : Math.min(cutOffMs, Math.floor((movesAtMs + MAX_TIME_LEFT_MS) / HOUR_MS) * HOUR_MS);
+  }
+
+  #isFromLaterAmfKey(anchor: TrustAnchor, path: KeyPath, { root, notice: { issuer, renewal } }: Filed): boolean {
+    if (issuer.path.length === 0 || !sameHolder(issuer.path[0].identity, path[0].identity)) return false;
+    return equal(root.publicKey, anchor.publicKey)
+      ? isUnderReplaced(path, renewal)
+      : this.#moveFrom(anchor, root) !== undefined;
   }
 
   /** `action` is as in "sign". */

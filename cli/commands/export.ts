@@ -1,13 +1,13 @@
 import { type Command, Option } from "commander";
 import { binaryAnchor, haltedKeyId } from "../../broadcast/device-formats.ts";
 import { SibauthError } from "../../errors.ts";
+import { haltedKeys } from "../../network/issuer/halted-keys.ts";
 import { openKeyDirectory } from "../../network/keys/directory.ts";
 import { exportPkcs8, exportSpki, exportX509 } from "../../network/keys/export.ts";
-import { noticesAtHand } from "../../network/keys/notices.ts";
 import { exists, SECRET_MODE, writeNew } from "../../platform/files.ts";
 import type { Context } from "../context.ts";
 import { atOption, examples, noticesOption } from "../flags.ts";
-import { Output } from "../output.ts";
+import { Output, report } from "../output.ts";
 
 const FORMATS = ["spki", "pkcs8", "x509", "anchor", "halted"] as const;
 
@@ -36,7 +36,11 @@ async function run({ key: directory, format, notices, output: path, at }: Flags,
     if (output.isTerminal) throw new SibauthError("bad-value", "--format anchor is not for a terminal", "add -o FILE");
     output.bytes(binaryAnchor(key.anchor));
   } else if (format === "halted") {
-    const paths = (await noticesAtHand(key, notices)).all.flatMap((notice) => notice.paths);
+    const { paths, isPartial } = await haltedKeys(key, notices, at ?? Date.now());
+    if (isPartial) {
+      report("warning: a cell is halted by identity, and this list has only the keys of it that --key knows");
+      report("hint:  export with each of the cell's AMF keys, give each the notice, and join the lists");
+    }
     for (const id of new Set(paths.map((path) => haltedKeyId(key.anchor, path)))) output.line(id);
   } else output.text(format === "spki" ? exportSpki(key) : await exportX509(key, at ?? Date.now(), schemes));
   output.commit();

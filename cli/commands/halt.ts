@@ -1,9 +1,10 @@
 import { type Command, Option } from "commander";
+import { SibauthError } from "../../errors.ts";
 import { halt } from "../../network/forgery/halt.ts";
 import { Parent } from "../../network/issuer/parent.ts";
 import { type Scope, SCOPES } from "../../phone/notices.ts";
 import { conclude, type Context, EXIT } from "../context.ts";
-import { checkProofFile, writeNotice } from "../convictions.ts";
+import { checkProofFile, warnOfReach, writeNotice } from "../convictions.ts";
 import * as flag from "../flags.ts";
 import { Output, report } from "../output.ts";
 
@@ -30,6 +31,14 @@ export function define(command: Command, context: Context): void {
         report(`nothing is halted, as the proof does not hold: ${conviction}`);
         return conclude(context, EXIT.refused);
       }
-      writeNotice(output, await halt(parent, conviction, { nowMs: flags.at ?? Date.now(), scope: flags.scope }), flags);
+      try {
+        const notice = await halt(parent, conviction, { nowMs: flags.at ?? Date.now(), scope: flags.scope });
+        writeNotice(output, notice, flags);
+        await warnOfReach(parent, notice);
+      } catch (error) {
+        if (!(error instanceof SibauthError) || error.reason !== "contradicted") throw error;
+        report(`nothing is halted, as ${error.message}\nhint:  ${error.hint}`);
+        conclude(context, EXIT.refused);
+      }
     });
 }

@@ -1,12 +1,12 @@
 import type { Command } from "commander";
-import { type Identity, sameCells, sameHolder } from "../../broadcast/identity.ts";
+import { type CellName, type Identity, sameCells, sameHolder } from "../../broadcast/identity.ts";
 import { cellNames, parseSib1 } from "../../broadcast/trust.ts";
 import { SibauthError } from "../../errors.ts";
 import { Parent } from "../../network/issuer/parent.ts";
-import { revoke } from "../../network/issuer/revocation.ts";
+import { revoke, revokeKey } from "../../network/issuer/revocation.ts";
 import { identityOf, readKeyRecord } from "../../network/keys/directory.ts";
 import type { Context } from "../context.ts";
-import { writeNotice } from "../convictions.ts";
+import { warnOfReach, writeNotice } from "../convictions.ts";
 import * as flag from "../flags.ts";
 import { nci, plmn } from "../identities.ts";
 import { readFirst } from "../input.ts";
@@ -20,9 +20,16 @@ interface Flags extends flag.CommonFlags, flag.InputFlags {
   nci?: number;
   amfId?: number;
   plmn?: string;
+  only?: boolean;
 }
 
-async function targetOf(flags: Flags): Promise<(identity: Identity) => boolean> {
+interface Target {
+  matches(identity: Identity): boolean;
+  /** The cell's names, given the root's PLMNs. */
+  cells(plmns: readonly string[]): readonly CellName[];
+}
+
+async function targetOf(flags: Flags): Promise<Target> {
   if ([flags.for, flags.like, flags.nci, flags.amfId].filter((each) => each !== undefined).length !== 1) {
     throw new SibauthError(
       "missing-argument",
@@ -30,19 +37,29 @@ async function targetOf(flags: Flags): Promise<(identity: Identity) => boolean> 
       "name one cell or AMF",
     );
   }
+  if (flags.only && flags.like === undefined) {
+    throw new SibauthError("missing-argument", "--only needs --like", "name the directory of the one key");
+  }
   if (flags.like !== undefined) {
     const model = identityOf(readKeyRecord(flags.like));
-    return (identity) => model !== undefined && sameHolder(identity, model);
+    return {
+      matches: (identity) => model !== undefined && sameHolder(identity, model),
+      cells: () => model?.role === "cell" ? model.cells : [],
+    };
   }
   if (flags.for !== undefined) {
     const cells = cellNames(parseSib1(await readFirst(flags.for, flags)));
-    return (identity) => identity.role === "cell" && sameCells(identity.cells, cells);
+    return { matches: (identity) => identity.role === "cell" && sameCells(identity.cells, cells), cells: () => cells };
   }
   const inPlmn = (named: { plmn: string }) => named.plmn === (flags.plmn ?? named.plmn);
-  return (identity) =>
-    identity.role === "amf"
-      ? identity.amfId === flags.amfId && inPlmn(identity)
-      : identity.cells.some((cell) => cell.nci === flags.nci && inPlmn(cell));
+  const { nci, plmn } = flags;
+  return {
+    matches: (identity) =>
+      identity.role === "amf"
+        ? identity.amfId === flags.amfId && inPlmn(identity)
+        : identity.cells.some((cell) => cell.nci === flags.nci && inPlmn(cell)),
+    cells: (plmns) => nci === undefined ? [] : (plmn ? [plmn] : plmns).map((plmn) => ({ plmn, nci })),
+  };
 }
 
 export function define(command: Command, context: Context): void {
@@ -50,12 +67,14 @@ export function define(command: Command, context: Context): void {
     command,
     "sibauth revoke --key keys/amf --for sib1.hex -o cell.notice",
     "sibauth revoke --key keys/root --amf-id 0x020040 -o amf.notice",
+    "sibauth revoke --key keys/root --like keys/amf --only -o old-amf.notice",
   );
   flag.withInputFlags(command)
     .description("halt every key of a cell or an AMF, without a proof")
-    .requiredOption("--key <dir>", "the key that issued them")
+    .requiredOption("--key <dir>", "the key of the root, or of the cell's AMF")
     .option("--for <file>", "the cell of this SIB1")
     .option("--like <dir>", "the cell or AMF of this key")
+    .option("--only", "halt the key of --like and all below it, and no other key of its holder")
     .option("--nci <hex>", "the cell with this NR cell identity", nci)
     .option("--amf-id <n>", "the AMF with this identifier", flag.integer(0, 2 ** 24 - 1))
     .option("--plmn <mcc-mnc>", "narrows --nci or --amf-id to one PLMN", plmn)
@@ -63,9 +82,13 @@ export function define(command: Command, context: Context): void {
       flag.atOption(),
     )
     .action(async (flags: Flags) => {
-      const isTarget = await targetOf(flags);
+      const { matches, cells } = await targetOf(flags), nowMs = flags.at ?? Date.now();
       using output = new Output(flags.output);
       await using parent = await Parent.open(flags.key, context.schemes, flags.store);
-      writeNotice(output, await revoke(parent, isTarget, flags.at ?? Date.now()), flags);
+      const notice = flags.only
+        ? await revokeKey(parent, readKeyRecord(flags.like!), nowMs)
+        : await revoke(parent, matches, nowMs, cells(parent.key.anchor.plmns));
+      writeNotice(output, notice, flags);
+      await warnOfReach(parent, notice);
     });
 }

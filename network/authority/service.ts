@@ -234,7 +234,7 @@ export class Authority {
       return Response.json({ finding: conviction.finding, halted: this.#notices.reasonFor(anchor, conviction.path) });
     } catch (error) {
       if (!(error instanceof SibauthError) || error.code === "storage") throw error;
-      return refuse(400, error.message);
+      return refuse(error.reason === "contradicted" ? 422 : 400, error.message);
     }
   }
 }

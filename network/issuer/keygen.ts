@@ -19,6 +19,7 @@ import { EARLIER_DIRECTORY, readSuccessions, SUCCESSION_FILE, writeSuccessions }
 import { ANCHOR_FILE } from "../keys/trust.ts";
 import { Parent } from "./parent.ts";
 import { createRegistry, STORE_FILE } from "./registry.ts";
+import { signRenewal } from "./renewals.ts";
 import { nameSuccessor } from "./succession.ts";
 
 /** What every function that makes key directories needs. */
@@ -152,9 +153,10 @@ export async function createAmf(options: AmfOptions): Promise<void> {
       nowMs,
       random: systemRandom,
     });
+    const renewal = await signRenewal(parent, record.lineage.path, nowMs);
     await writeKeyDirectory(
       staging,
-      { ...record, parent: relative(realPath(out), realPath(options.parent)) },
+      { ...record, renewal, parent: relative(realPath(out), realPath(options.parent)) },
       secrets[0],
       options.passphrase,
     );

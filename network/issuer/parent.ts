@@ -28,6 +28,7 @@ import {
 import { type Notices, noticesAtHand } from "../keys/notices.ts";
 import { type Batch, batchFault, batchStatement, type Receipt } from "../slots/batch.ts";
 import type { Register } from "../slots/engine.ts";
+import { pastCutOff } from "./recovery.ts";
 import { openRegistry } from "./registry.ts";
 import type { Registry } from "./stores/contract.ts";
 
@@ -123,12 +124,15 @@ export class Parent implements Registrar {
   }
 
   /**
-   * The child's secrets are returned and not kept. Its path is on record before they are.
+   * The child's secrets are returned and not kept. Its path is on record before they are. A cell that the root has
+   * halted gets a later expiry than was asked for.
    * @internal
    */
   async issue(request: ChildRequest): Promise<{ record: KeyRecord; secrets: KeySecret[] }> {
     const { scheme, publicKey, secret, anchor, lineage, authority } = this.key;
-    (await this.notices()).refuseHalted(this.key, "issue keys");
+    const notices = await this.notices();
+    notices.refuseHalted(this.key, "issue keys");
+    request = { ...request, identity: pastCutOff(notices, this.key, request.identity, request.nowMs) };
     const issued = await issueKey(scheme, { ...request, parent: publicKey, parentSecret: secret });
     const { path, credential } = issued.key;
     const audit = scheme.threshold && request.identity.role === "cell" ? await dealAuditKey(request) : undefined;

@@ -7,6 +7,7 @@ import { bytes, type Format, formatDocument, integer } from "../../documents.ts"
 import { SibauthError } from "../../errors.ts";
 import { ANCHOR } from "../../phone/anchor.ts";
 import { authorityKeys, authoritySigner, type Lineage, lineage } from "../../phone/certificates.ts";
+import { type Renewal, renewal } from "../../phone/renewals.ts";
 import { readDocument } from "../../platform/documents.ts";
 import { exists, makeDirectory, realPath, replaceFile, SECRET_MODE, writeNew } from "../../platform/files.ts";
 import { lock, readSecret } from "../../platform/secrets.ts";
@@ -32,6 +33,8 @@ export interface KeyRecord {
   options: Record<string, number>;
   /** Where its parent's directory was at issue, from this one. */
   parent?: string;
+  /** For an AMF's key that replaces earlier ones. */
+  renewal?: Renewal;
 }
 
 export interface KeySecret {
@@ -46,7 +49,8 @@ export interface KeySecret {
 export const KEY: Format<KeyRecord> = {
   name: "sibauth-key",
   title: "a key",
-  version: 1,
+  version: 2,
+  versionOf: ({ renewal }) => renewal ? 2 : 1,
   schema: v.pipe(
     v.object({
       anchor: ANCHOR.schema,
@@ -54,6 +58,7 @@ export const KEY: Format<KeyRecord> = {
       credential: bytes,
       options: v.record(v.string(), v.number()),
       parent: v.optional(v.string()),
+      renewal: v.optional(renewal),
     }),
     v.check(({ lineage }) => lineage.path.length === lineage.certificates.length),
   ),
