@@ -29,7 +29,7 @@ export interface Reception {
   arrivalMs: number | "signed";
   /** The radio that it was heard from, if known. */
   radio?: Radio;
-  /** For other system information: the cell that it is from. By default that of the radio's last SIB1. */
+  /** For other system information: the cell that it is from. By default that of the radio's last valid SIB1. */
   cells?: readonly CellName[];
 }
 

@@ -1,5 +1,5 @@
 /** The phone's side over time: from the verdict on each message to what is done about its cell. */
-import type { CellName } from "../broadcast/identity.ts";
+import { type CellName, sameCells } from "../broadcast/identity.ts";
 import { radioId } from "../broadcast/radio.ts";
 import { Recent } from "../broadcast/recent.ts";
 import { type Reception, STANDING, type Verdict } from "../broadcast/verdict.ts";
@@ -16,7 +16,7 @@ const CONTEST_MS = 300_000;
 
 /** Where a monitor keeps rejected messages. */
 export interface EvidenceSink {
-  /** Returns where the message went, if it was kept. `sib1` is the last one from its radio. */
+  /** Returns where the message went, if it was kept. `sib1` is the last one from its radio that names its cell. */
   save(verdict: Verdict, heardMs: number, sib1?: Uint8Array): string | undefined;
 }
 
@@ -71,6 +71,8 @@ export class Monitor<R extends Reception = Reception> {
   readonly #now: () => number;
   /** Each radio's last SIB1, whatever its verdict. */
   readonly #sib1s = new Recent<string, { cells: readonly CellName[]; bytes: Uint8Array }>(MAX_CELLS);
+  /** Each radio's last valid SIB1, which no other message replaces or evicts. */
+  readonly #validSib1s = new Recent<string, { cells: readonly CellName[]; bytes: Uint8Array }>(MAX_CELLS);
 
   /** Starts with an empty table. */
   constructor(options: MonitorOptions) {
@@ -104,15 +106,25 @@ export class Monitor<R extends Reception = Reception> {
     const ruling = this.#rule(checked, cells, state);
     record(state, checked, ruling, heardMs);
     const evidence = standingOf(ruling.verdict) === "rejected"
-      ? this.#evidence?.save(checked, heardMs, this.#sib1s.get(radioId(radio))?.bytes)
+      ? this.#evidence?.save(checked, heardMs, this.#sib1Of(cells, radioId(radio)))
       : undefined;
     return { ...ruling, contested: isContested(state), evidence, checked };
+  }
+
+  /** Evidence must be checked again under the cell that it was judged under. */
+  #sib1Of(cells: readonly CellName[], radio: string): Uint8Array | undefined {
+    return [this.#validSib1s.get(radio), this.#sib1s.get(radio)].find((sib1) => sib1 && sameCells(sib1.cells, cells))
+      ?.bytes;
   }
 
   /** The verifier follows only SIB1s that it did not reject, which leaves the other cells' SI without a cell. */
   #place(verdict: Verdict<R>): Verdict<R> {
     const { message, cells, scheme, reception } = verdict, radio = radioId(reception.radio);
-    if (message === "sib1" && cells) this.#sib1s.set(radio, { cells, bytes: reception.bytes.slice() });
+    if (message === "sib1" && cells) {
+      const sib1 = { cells, bytes: reception.bytes.slice() };
+      this.#sib1s.set(radio, sib1);
+      if (verdict.verdict === "valid") this.#validSib1s.set(radio, sib1);
+    }
     if (message !== "si" || reception.cells || (cells && (scheme || reception.radio))) return verdict;
     return { ...verdict, cells: this.#sib1s.get(radio)?.cells ?? cells };
   }

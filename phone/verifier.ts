@@ -6,10 +6,9 @@ import {
   outOfTime,
 } from "../broadcast/freshness.ts";
 import { decodeFields, decodeHeader, headerBytes, isOurs, schemeNumber } from "../broadcast/header.ts";
-import type { CellName } from "../broadcast/identity.ts";
+import { sameCells } from "../broadcast/identity.ts";
 import { radioId } from "../broadcast/radio.ts";
 import { type Abandoned, Reassembly } from "../broadcast/reassembly.ts";
-import { Recent } from "../broadcast/recent.ts";
 import { signedBytes } from "../broadcast/signed-bytes.ts";
 import { NON_PUBLIC_REASON, type Revocations, type TrustAnchor } from "../broadcast/trust.ts";
 import { type Reception, STANDING, type Verdict, type VerdictName } from "../broadcast/verdict.ts";
@@ -19,6 +18,7 @@ import { SchemeRegistry } from "../plugins/registry.ts";
 import { lengthWithoutZeros } from "../rrc/bits.ts";
 import { type Message, parseMessage, withoutExtension } from "../rrc/message.ts";
 import { formatTime } from "../rrc/time.ts";
+import { Radios } from "./radios.ts";
 
 /** A root that is trusted for itself, or because a home root's voucher for it is still valid. */
 export interface TrustedRoot extends TrustAnchor {
@@ -53,9 +53,13 @@ interface Root {
 interface OpenClaim<R extends Reception> extends Claim<unknown> {
   verdict: Verdict<R>;
   rootsToHear: number;
+  /** Its place in the order of arrival. */
+  order: number;
+  /** It is checked under a cell that its radio has only claimed, against the cell that has verified there. */
+  isRival: boolean;
 }
 
-const MAX_RADIOS = 1024;
+const MAX_HELD = 64;
 
 /** The phone's side: takes messages as they come off the air, and gives each exactly one verdict. */
 export class Verifier<R extends Reception = Reception> {
@@ -64,8 +68,10 @@ export class Verifier<R extends Reception = Reception> {
   readonly #policy: FreshnessPolicy;
   readonly #notices?: Revocations;
   readonly #requireRadio: boolean;
-  /** The cell that each radio last claimed to be without being rejected. */
-  readonly #cells = new Recent<string, readonly CellName[]>(MAX_RADIOS);
+  readonly #radios = new Radios();
+  /** Valid SIB9s of rival cells, oldest first. Each waits for a valid SIB1 of its cell from its radio. */
+  #held: OpenClaim<R>[] = [];
+  #heard = 0;
 
   readonly #reassembly = new Reassembly<Verdict<R>>();
 
@@ -103,21 +109,23 @@ export class Verifier<R extends Reception = Reception> {
   finish(): Verdict<R>[] {
     return [
       ...this.#roots.flatMap((root) => this.#settle(root, root.receiver?.finish() ?? [])),
+      ...this.#held.splice(0).flatMap(unconfirmed),
       ...this.#reassembly.finish().flatMap(giveUp),
     ];
   }
 
   async #receive(verdict: ReassembledVerdict<R>): Promise<Verdict<R>[]> {
     const { reception } = verdict, earlier: Verdict<R>[] = [];
+    this.#heard++;
     try {
       const message = parseMessage(reception.bytes);
       const radio = radioId(reception.radio);
       verdict.message = message.kind;
-      verdict.cells = message.kind === "sib1" ? message.cells : reception.cells ?? this.#cells.get(radio);
+      verdict.cells = message.kind === "sib1" ? message.cells : reception.cells ?? this.#radios.cellOf(radio);
       if (message.extension === null) return refuse(verdict, "unsigned", "it has no extension");
       if (!isOurs(message.extension)) return refuse(verdict, "unsigned", "its extension is another party's");
       if (schemeNumber(message.extension) !== FRAGMENT_SCHEME) {
-        return await this.#check(verdict, message, message.extension, radio);
+        return await this.#checkOnRadio(verdict, message, message.extension, radio);
       }
 
       const unsigned = withoutExtension(message);
@@ -125,10 +133,10 @@ export class Verifier<R extends Reception = Reception> {
       const arrivalMs = reception.arrivalMs === "signed" ? undefined : reception.arrivalMs;
       const { whole, abandoned } = this.#reassembly.add(source, message.extension, arrivalMs, verdict);
       earlier.push(...abandoned.flatMap(giveUp));
-      if (message.kind === "sib1") this.#cells.set(radio, message.cells);
+      if (message.kind === "sib1") this.#radios.claim(radio, { cells: message.cells, order: this.#heard });
       if (!whole) return earlier;
       verdict.reassembled = whole;
-      return [...earlier, ...await this.#check(verdict, message, whole, radio)];
+      return [...earlier, ...await this.#checkOnRadio(verdict, message, whole, radio)];
     } catch (error) {
       if (!(error instanceof SibauthError) || (error.code !== "malformed" && error.code !== "unsupported")) throw error;
       return [
@@ -138,7 +146,32 @@ export class Verifier<R extends Reception = Reception> {
     }
   }
 
-  async #check(verdict: Verdict<R>, message: Message, extension: Uint8Array, radio: string): Promise<Verdict<R>[]> {
+  /** A radio may really pass to another cell, whose SIB1s cannot verify before its SIB9 has brought the key. */
+  async #checkOnRadio(
+    verdict: Verdict<R>,
+    message: Message,
+    extension: Uint8Array,
+    radio: string,
+  ): Promise<Verdict<R>[]> {
+    const verdicts = await this.#check(verdict, message, extension, radio);
+    const mayBringKey = message.kind === "si" && message.sibs.join() === "sib9" && !verdict.reception.cells;
+    const rival = mayBringKey ? this.#radios.rivalOf(radio) : undefined;
+    if (!rival || !verdicts.includes(verdict) || !["bad-signature", "untrusted"].includes(verdict.verdict)) {
+      return verdicts;
+    }
+    const refusal = { ...verdict };
+    const more = await this.#check(Object.assign(verdict, { cells: rival }), message, extension, radio, true);
+    if (more.includes(verdict) && STANDING[verdict.verdict] === "rejected") Object.assign(verdict, refusal);
+    return [...verdicts.filter((other) => other !== verdict), ...more];
+  }
+
+  async #check(
+    verdict: Verdict<R>,
+    message: Message,
+    extension: Uint8Array,
+    radio: string,
+    isRival = false,
+  ): Promise<Verdict<R>[]> {
     const { cells, reception } = verdict;
     const header = decodeHeader(extension);
     const name = verdict.scheme = this.#schemes.nameOf(header.scheme);
@@ -187,6 +220,8 @@ export class Verifier<R extends Reception = Reception> {
       radio,
       verdict,
       rootsToHear: roots.length,
+      order: this.#heard,
+      isRival,
     };
     verdict.content = { message, extension, signed: claim.message };
     const verdicts: Verdict<R>[] = [];
@@ -196,7 +231,7 @@ export class Verifier<R extends Reception = Reception> {
       verdicts.push(...this.#settle(root, decisions instanceof Promise ? await decisions : decisions));
     }
     if (message.kind === "sib1" && (claim.rootsToHear > 0 || STANDING[verdict.verdict] !== "rejected")) {
-      this.#cells.set(radio, cells);
+      this.#radios.claim(radio, { cells, order: claim.order });
     }
     return verdicts;
   }
@@ -229,10 +264,29 @@ export class Verifier<R extends Reception = Reception> {
       const { ed25519 } = finding;
       verdict.ed25519 = ed25519 &&
         { publicKey: ed25519.publicKey, message: claim.message, signature: ed25519.signature };
-      if (open.rootsToHear === 0) settled.push(verdict);
+      if (open.rootsToHear === 0) settled.push(...verdict.verdict === "valid" ? this.#accept(open) : [verdict]);
     }
     return settled;
   }
+
+  /** Only a valid SIB1 gives a radio to another cell. Returns the verdicts that are final now. */
+  #accept(claim: OpenClaim<R>): Verdict<R>[] {
+    const { radio, cell: { cells }, order } = claim;
+    const isPlaced = ({ radio, cell }: OpenClaim<R>) => sameCells(cell.cells, this.#radios.cellOf(radio) ?? []);
+    if (claim.isRival && !isPlaced(claim)) {
+      return this.#held.push(claim) > MAX_HELD ? unconfirmed(this.#held.shift()!) : [];
+    }
+    if (claim.kind !== "sib1") return [claim.verdict];
+    this.#radios.verify(radio, { cells, order });
+    const released = this.#held.filter(isPlaced);
+    this.#held = this.#held.filter((held) => !released.includes(held));
+    return [claim, ...released].map(({ verdict }) => verdict);
+  }
+}
+
+function unconfirmed<R extends Reception>({ verdict }: OpenClaim<R>): Verdict<R>[] {
+  verdict.path = verdict.vouchedPlmns = undefined;
+  return refuse(verdict, "pending", "it is from another cell than the last valid SIB1 of its radio");
 }
 
 function refuse<R extends Reception>(verdict: Verdict<R>, name: VerdictName, reason: string): Verdict<R>[] {

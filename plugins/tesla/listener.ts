@@ -61,6 +61,8 @@ function unsafe(schedule: Schedule, claim: Claim<unknown>): Finding | undefined 
 
 export class Listener<S> {
   readonly #sessions = new Recent<string, Session>(MAX_SESSIONS);
+  /** Those under which a MAC has verified. Anyone can open others, with a copied certificate on made-up radios. */
+  readonly #proven = new Recent<string, Session>(MAX_SESSIONS);
   /** By source, oldest first. They are kept apart from the sessions, so that forgeries cannot evict a session. */
   readonly #queues = new Map<string, Waiting<S>[]>();
   readonly #waiting = new Set<Waiting<S>>();
@@ -70,19 +72,20 @@ export class Listener<S> {
 
   /** The session of a key and schedule that a signature has vouched for. It replaces that of another key. */
   open(source: string, path: KeyPath, schedule: Schedule): Session {
-    const known = this.#sessions.get(source);
+    const known = this.#sessionOf(source);
     if (known && equal(known.valid.path[0].publicValue, path[0].publicValue)) {
       const { intervalMs, delay, length } = known.keys.schedule;
       if (intervalMs === schedule.intervalMs && delay === schedule.delay && length === schedule.length) return known;
     }
     const session: Session = { keys: new TrustedKeys(schedule), valid: { verdict: "valid", path } };
+    this.#proven.delete(source);
     this.#sessions.set(source, session);
     return session;
   }
 
   /** Takes a message with a MAC, and returns what can now be decided. */
   hear(source: string, claim: Claim<S>, tag: Tag): Decision<S>[] {
-    const keys = this.#sessions.get(source)?.keys;
+    const keys = this.#sessionOf(source)?.keys;
     let finding: Finding | undefined, isNews = false;
     if (keys) {
       const disclosed = disclosedAt(keys.schedule, claim.signedAtMs);
@@ -105,11 +108,12 @@ export class Listener<S> {
 
   /** Decides on the source's messages whose keys are known. */
   release(source: string): Decision<S>[] {
-    const queue = this.#queues.get(source), session = this.#sessions.get(source), decisions: Decision<S>[] = [];
+    const queue = this.#queues.get(source), session = this.#sessionOf(source), decisions: Decision<S>[] = [];
     if (!queue || !session) return decisions;
     let kept = 0;
     for (const waiting of queue) {
       const finding = this.#judge(session, waiting);
+      if (finding?.verdict === "valid") this.#proven.set(source, session);
       if (finding) {
         decisions.push({ claim: waiting.claim, finding });
         this.#waiting.delete(waiting);
@@ -122,11 +126,15 @@ export class Listener<S> {
 
   finish(): Decision<S>[] {
     const decisions = [...this.#waiting].map(({ source, claim }) => (
-      { claim, finding: this.#sessions.get(source) ? NO_KEY : NO_SESSION }
+      { claim, finding: this.#sessionOf(source) ? NO_KEY : NO_SESSION }
     ));
     this.#waiting.clear();
     this.#queues.clear();
     return decisions;
+  }
+
+  #sessionOf(source: string): Session | undefined {
+    return this.#proven.get(source) ?? this.#sessions.get(source);
   }
 
   #judge({ keys, valid }: Session, { claim, tag }: Waiting<S>): Finding | undefined {

@@ -12,7 +12,7 @@ import { exampleSib1 } from "../../rrc/example.ts";
 import { buildSib9, parseMessage, withExtension } from "../../rrc/message.ts";
 import { bcchDlSchMessage } from "../../rrc/schema/bcch.ts";
 import { encode } from "../../rrc/uper.ts";
-import { mac } from "../../schemes/tesla/chain.ts";
+import { mac, walk } from "../../schemes/tesla/chain.ts";
 import { ephemeralNetwork } from "../ephemeral.ts";
 import { sign } from "../signer.ts";
 import emulsion from "./emulsion.ts";
@@ -246,4 +246,16 @@ Deno.test("a cell's other key starts a session of its own", () => {
   const open = (n) => listener.open("cell", [{ publicValue: Uint8Array.of(n) }], schedule);
   assert.equal(open(1), open(1));
   assert.notEqual(open(1), open(2));
+});
+
+Deno.test("sessions that a copied certificate opens evict none under which a MAC has verified", () => {
+  const listener = new Listener(), schedule = { intervalMs: 160, delay: 2, length: 32 }, key = new Uint8Array(16);
+  const open = (source) => listener.open(source, [{ publicValue: Uint8Array.of(1) }], schedule);
+  const session = open("cell"), message = Uint8Array.of(1), old = walk(key, 2);
+  const claim = { message, signedAtMs: 800, arrivalMs: 800, toleranceMs: 0, fields: { lead: 0 } };
+  listener.hear("cell", claim, { key: old, link: key, mac: mac(key, [message, old, key]) });
+  session.keys.trustKey(5, key);
+  assert.equal(listener.release("cell")[0].finding.verdict, "valid");
+  for (let radio = 0; radio < 2000; radio++) open(`${radio}`);
+  assert.equal(open("cell"), session);
 });
