@@ -5,6 +5,8 @@ import { identityOf, type KeyRecord, publicKeyOf, roleOf } from "../network/keys
 import { formatNci } from "../rrc/message.ts";
 import { formatTime } from "../rrc/time.ts";
 import { transcript } from "../schemes/bytes.ts";
+import type { Sharing } from "../plugins/contract.ts";
+import { report } from "./output.ts";
 
 /** The same facts as JSON and as text. */
 export interface Description {
@@ -48,4 +50,12 @@ export function describeKey(key: KeyRecord): Description {
     json: { ...issued, ...cells[0], cells, threshold, stations },
     summary: `${scheme} key for cell ${describeCells(identity.cells)}${signers}, until ${issued.expiresAt}`,
   };
+}
+
+/** For a key that was just made. */
+export function warnOfLoneSigners({ threshold, stations }: Sharing): void {
+  if (threshold > 1 || stations === 1) return;
+  report(
+    `warning: with a threshold of 1, each of the ${stations} stations holds the whole key, and one hacked station can sign anything`,
+  );
 }

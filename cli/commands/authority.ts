@@ -14,6 +14,7 @@ import { formatTime } from "../../rrc/time.ts";
 import { QUORUM_NAMES, type QuorumName } from "../../schemes/quorum/quorum.ts";
 import type { Context } from "../context.ts";
 import { announce } from "../convictions.ts";
+import { warnOfLoneSigners } from "../describe-key.ts";
 import * as flag from "../flags.ts";
 import { readFirst } from "../input.ts";
 import { log } from "../log.ts";
@@ -53,6 +54,7 @@ async function add(parent: Parent, flags: Flags): Promise<void> {
   const audit = { name: flags.audit, threshold: flags.auditThreshold };
   const keyId = await addCell(parent, { cells, stations, threshold, lifetimeMs, audit, nowMs: flags.at ?? Date.now() });
   const cell = describeCells(cells);
+  if (threshold !== undefined) warnOfLoneSigners({ threshold, stations: stations.length });
   announce({ json: { cell, keyId }, summary: `dealt cell ${cell} to ${stations.join(", ")}` }, flags);
 }
 
@@ -115,7 +117,7 @@ export function define(command: Command, { schemes }: Context): void {
     .requiredOption("--stations <names>", "who holds the shares, as in north,south,west", (text) => text.split(","))
     .option("--threshold <t>", "how many of them sign (default: a majority)", flag.integer(1, 10))
     .option("--lifetime <duration>", "how long each key lives (default: 1d)", flag.duration)
-    .addOption(new Option("--audit <quorum>", "what signs the audit log (default: ringtail)").choices(QUORUM_NAMES))
+    .addOption(new Option("--audit <quorum>", "what signs the audit log (default: ml-dsa)").choices(QUORUM_NAMES))
     .option("--audit-threshold <n>", "how many stations sign the audit log (default: t)", flag.integer(1, 10));
   flag.withInputFlags(managing("remove", "shut a station out, or stop renewing a cell's key", remove))
     .option("--station <name>", "the station").option("--for <file>", "a SIB1 of the cell");

@@ -11,7 +11,7 @@ import type { Sharing } from "../../plugins/contract.ts";
 import { DEFAULT_SCHEME } from "../../plugins/registry.ts";
 import { QUORUM_NAMES, type QuorumName } from "../../schemes/quorum/quorum.ts";
 import type { Context } from "../context.ts";
-import { describeKey } from "../describe-key.ts";
+import { describeKey, warnOfLoneSigners } from "../describe-key.ts";
 import * as flag from "../flags.ts";
 import { nci, plmn } from "../identities.ts";
 import { readFirst } from "../input.ts";
@@ -166,7 +166,8 @@ async function run(level: Level | undefined, flags: Flags, context: Context): Pr
     });
   }
   const directory = level ? flags.out : join(flags.out, "cell");
-  const { json, summary } = describeKey(readKeyRecord(directory));
+  const record = readKeyRecord(directory), { json, summary } = describeKey(record);
+  warnOfLoneSigners(publicKeyOf(record).sharing);
   new Output().line(flags.json ? JSON.stringify({ directory, ...json }) : printable(`${directory}: ${summary}`))
     .flush();
   if (!level || level === "root") {
@@ -191,7 +192,7 @@ export function define(command: Command, context: Context): void {
     .option("--for <file>", "a SIB1 of the cell; - is standard input")
     .option("--scheme <name>", `the signature scheme (default: ${DEFAULT_SCHEME})`)
     .option("--threshold <t/n>", "any t of n stations sign (default: 2/3, where the scheme can)", sharing)
-    .addOption(new Option("--audit <quorum>", "what signs the audit log (default: ringtail)").choices(QUORUM_NAMES))
+    .addOption(new Option("--audit <quorum>", "what signs the audit log (default: ml-dsa)").choices(QUORUM_NAMES))
     .option("--audit-threshold <n>", "how many stations sign the audit log (default: t)", flag.integer(1, 10))
     .option("--store <url>", "keep a root's or an AMF's registry in PostgreSQL: postgres://USER@HOST/DATABASE")
     .option("--lifetime <duration>", "how long the key lives (default: 1d for a cell, 365d for an AMF)", flag.duration)

@@ -246,7 +246,7 @@ Deno.test("stations keep the time in an approved SIB9 current, at the gNB's own 
 });
 
 Deno.test("two stations lead one cell at once, and the log that they seal with Ringtail has every broadcast", async () => {
-  await using net = await network({ audit: {}, station: { sealEveryMs: 1000 } });
+  await using net = await network({ audit: { name: "ringtail" }, station: { sealEveryMs: 1000 } });
   const { lab } = net, startMs = Date.now(), lines = [];
   await Promise.all(
     lab.sockets.slice(0, 2).map(async (path) => {

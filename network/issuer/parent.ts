@@ -55,7 +55,7 @@ export function registering(registrar: Registrar, lineage: Lineage): Register {
     });
 }
 
-/** How a cell's audit log is signed. By default with Ringtail, by as many stations as sign a SIB1. */
+/** How a cell's audit log is signed. By default with ML-DSA, by as many stations as sign a SIB1. */
 export interface AuditSettings {
   /** The scheme that signs the log. */
   name?: QuorumName;
@@ -77,7 +77,7 @@ export interface ChildRequest {
 async function dealAuditKey(
   { audit: wanted = {}, sharing, random }: ChildRequest,
 ): Promise<{ key: AuditKey; secrets: Uint8Array[] }> {
-  const { name = "ringtail", threshold = sharing.threshold } = wanted;
+  const { name = "ml-dsa", threshold = sharing.threshold } = wanted;
   if (!(threshold >= sharing.threshold && threshold <= sharing.stations)) {
     throw new SibauthError(
       "out-of-range",

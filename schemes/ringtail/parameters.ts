@@ -23,5 +23,8 @@ export const KEY_MODULUS = 2 ** 18;
 export const COMMITMENT_SHIFT = 29;
 export const COMMITMENT_MODULUS = 2 ** 19;
 
-/** (2^48.61)^2. */
-export const NORM_BOUND_SQUARED = 184960669042442604975662780477n;
+/**
+ * (2^45.5)^2, for at most ten signers, whose norm is 2^45.19 give or take 1.2%. It grows with the root of their number:
+ * the authors' 2^48.61 is for 1,024.
+ */
+export const NORM_BOUND_SQUARED = 2n ** 91n;

@@ -1,9 +1,19 @@
 import assert from "node:assert/strict";
 import { createHash } from "node:crypto";
+import { MAX_STATIONS } from "../../plugins/issuing.ts";
 import { concat } from "../bytes.ts";
 import { lagrange, requirePublicKey, requireSecretKey } from "./keys.ts";
 import { pack, unpack } from "./packing.ts";
-import { AUXILIARY, COLUMNS, COMMITMENT_SHIFT, ROWS, SIGMA_E, SIGMA_STAR, SIGMA_U } from "./parameters.ts";
+import {
+  AUXILIARY,
+  COLUMNS,
+  COMMITMENT_SHIFT,
+  NORM_BOUND_SQUARED,
+  ROWS,
+  SIGMA_E,
+  SIGMA_STAR,
+  SIGMA_U,
+} from "./parameters.ts";
 import { addTo, centre, DEGREE, inverseNtt, ntt, product, Q, reduce, round, scale, subtractFrom } from "./ring.ts";
 import { ringtail } from "./ringtail.ts";
 import { Stream, uniform } from "./sample.ts";
@@ -97,11 +107,17 @@ Deno.test("the right equation is not enough: the response and the hint must both
   };
   const constant = (value) => new Float64Array(COLUMNS * DEGREE).fill(value);
   for (const [share, expected] of [[0.99, true], [1.01, false]]) {
-    const each = (polynomials) => Math.round(share * 2 ** 48.61 / Math.sqrt(polynomials * DEGREE));
+    const each = (polynomials) => Math.round(share * 2 ** 45.5 / Math.sqrt(polynomials * DEGREE));
     assert.equal(await accepts(constant(each(COLUMNS)), 0), expected);
     assert.equal(await accepts(constant(0), each(ROWS)), expected);
   }
   assert.equal(await accepts(uniform(new Stream("test", MESSAGE), COLUMNS), 0), false);
+});
+
+Deno.test("the norm bound leaves the most signers a fifth of room, and no more than a third", () => {
+  const variance = MAX_STATIONS * (SIGMA_STAR ** 2 + AUXILIARY * DEGREE * (SIGMA_E * SIGMA_U) ** 2);
+  const room = Math.sqrt(Number(NORM_BOUND_SQUARED) / (variance * (COLUMNS + ROWS) * DEGREE));
+  assert.ok(room > 1.2 && room < 1.33, `${room}`);
 });
 
 // Our own output, not an outside vector: archives must verify years later, and stations of two releases must agree.
