@@ -108,11 +108,29 @@ export function writeNew(path: string, text: string, mode = 0o644): void {
   });
 }
 
+/** The same for a stream. `name` is what errors call the file. */
+export async function writeStream(
+  path: string,
+  chunks: AsyncIterable<Uint8Array>,
+  name: string,
+  mode = SECRET_MODE,
+): Promise<void> {
+  let file: Deno.FsFile | undefined;
+  // It opens inside the loop, so that a failure to open also cancels the stream.
+  const opened = () => file ??= Deno.openSync(path, { write: true, createNew: true, mode });
+  try {
+    for await (const chunk of chunks) attempt(`write ${name}`, () => writeAll(opened(), chunk));
+    attempt(`write ${name}`, () => opened().syncSync());
+  } finally {
+    file?.close();
+  }
+}
+
 export function makeDirectory(path: string): void {
   attempt(`create ${path}`, () => Deno.mkdirSync(path, { recursive: true, mode: DIRECTORY_MODE }));
 }
 
-function syncDirectory(path: string): void {
+export function syncDirectory(path: string): void {
   if (Deno.build.os === "windows") return;
   using directory = Deno.openSync(path);
   directory.syncSync();

@@ -53,6 +53,17 @@ export class CellStore implements Store {
     );
   }
 
+  /** Takes stations that have lost their nonces off every batch's roster. */
+  strike(stations: readonly number[]): Promise<void> {
+    return this.database.write(() => {
+      for (const { last, roster } of this.#rows()) {
+        const rest = roster.filter((station) => !stations.includes(station));
+        if (rest.length === 0) this.database.run("DELETE FROM stock WHERE last = ?", last);
+        else this.database.run("UPDATE stock SET roster = ? WHERE last = ?", rest, last);
+      }
+    });
+  }
+
   /** How many slots are left in the batches that will do. */
   stock(choose: SignerChoice): number {
     return this.#rows().filter((row) => choose([...row.roster])).reduce((sum, row) => sum + row.last - row.next + 1, 0);

@@ -24,6 +24,7 @@ import { catchUp, chooseSigners, directLink, Engine, type Reservation } from "..
 import { BACKGROUND_SLOTS } from "../slots/nonces.ts";
 import { openStation, type Station } from "../slots/station.ts";
 import { CELL_LAYOUT, CellStore, type SignerChoice } from "./cell-store.ts";
+import { REFILL_LOCK, settleStations } from "./copies.ts";
 
 /** How {@link Cell.open} opens a key directory. */
 export interface CellOptions {
@@ -104,6 +105,7 @@ export class Cell implements SigningKey {
   #nextBatchSlots = FIRST_BATCH_SLOTS;
   #refilling?: Promise<void>;
   #taken = 0;
+  #wasCopied = false;
 
   private constructor(
     /** @internal */
@@ -142,7 +144,9 @@ export class Cell implements SigningKey {
     const links = Array.from(stations.values(), directLink);
     for (const source of links) for (const behind of links) await catchUp(behind, source);
     const store = new CellStore(Database.open(join(directory, STATE_FILE), CELL_LAYOUT));
-    return new Cell(key, secret, store, stations, options, notices);
+    const cell = new Cell(key, secret, store, stations, options, notices);
+    cell.#wasCopied = await settleStations(key, [...stations.values()], store, options.parent);
+    return cell;
   }
 
   /** How many slots are ready for the stations at hand. */
@@ -215,9 +219,10 @@ export class Cell implements SigningKey {
   async openParent(): Promise<Parent> {
     const directory = this.options.parent ?? parentDirectory(this.key);
     if (this.options.parent === undefined && !exists(join(directory, KEY_FILE))) {
+      const cause = this.#wasCopied ? " was copied or restored, so it" : "";
       throw new SibauthError(
         "no-quorum",
-        `${this.key.directory} needs new slots, and its parent is not at hand to register them`,
+        `${this.key.directory}${cause} needs new slots, and its parent is not at hand to register them`,
         "run `sibauth preprocess --key DIR --parent DIR` where both directories are",
       );
     }
@@ -234,7 +239,7 @@ export class Cell implements SigningKey {
 
   /** Processes that run low together take turns, and all but the first find the stock filled. */
   #refill(reserve: number): Promise<void> {
-    return this.#refilling ??= locked(join(this.key.directory, "refill.lock"), async () => {
+    return this.#refilling ??= locked(join(this.key.directory, REFILL_LOCK), async () => {
       if (this.stock() > reserve) return;
       await this.preprocess(this.#nextBatchSlots);
       this.#nextBatchSlots = Math.min(2 * this.#nextBatchSlots, MAX_BATCH_SLOTS);

@@ -1,6 +1,7 @@
 /** Where a station keeps its secret nonces: on disk in a lab, and in memory in a service. */
 import type { Database } from "../../platform/sqlite.ts";
 import { concat } from "../../schemes/bytes.ts";
+import { Place } from "./place.ts";
 import { holds, type Slots, withoutRun, withRun } from "./runs.ts";
 
 /** Where secret nonces wait for their slot. */
@@ -10,15 +11,16 @@ export interface Vault {
   take(slot: number): Promise<Uint8Array | undefined>;
 }
 
-/** For a lab, whose commands come and go. Restoring or copying the file brings spent nonces back. */
+/** For a lab, whose commands come and go. A copy of the file gives out no nonce; see {@link Place}. */
 export function diskVault(database: Database): Vault {
+  const place = new Place(database);
   return {
     put: (first, nonces) =>
       database.write(() =>
         nonces.forEach((secret, i) => database.run("INSERT INTO nonces VALUES (?, ?)", first + i, secret))
       ),
     take: (slot) =>
-      database.write(() =>
+      place.spend(() =>
         database.all<{ secret: Uint8Array }>("DELETE FROM nonces WHERE slot = ? RETURNING secret", slot)[0]?.secret
       ),
   };
