@@ -12,6 +12,8 @@ type Definition = { define(command: Command, context: Context): void };
 const COMMANDS: Record<string, () => Promise<Definition>> = {
   keygen: () => import("./commands/keygen.ts"),
   passphrase: () => import("./commands/passphrase.ts"),
+  backup: () => import("./commands/backup.ts"),
+  restore: () => import("./commands/restore.ts"),
   preprocess: () => import("./commands/preprocess.ts"),
   sign: () => import("./commands/sign.ts"),
   verify: () => import("./commands/verify.ts"),

@@ -4,7 +4,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { PROJECT } from "./testing/shell.ts";
 
-const NETWORK = "lab authority station gnb feed link forgery audit issuer slots keys".split(" ");
+const NETWORK = "backup lab authority station gnb feed link forgery audit issuer slots keys".split(" ");
 /** From the top. The files beside `mod.ts` come last. */
 const LAYERS = [
   ...["cli", "measure", "sidecar"],

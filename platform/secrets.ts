@@ -6,6 +6,7 @@ import { attempt, readText } from "./files.ts";
 export const PASSPHRASE_VARIABLE = "SIBAUTH_PASSPHRASE", PASSPHRASE_FILE_VARIABLE = "SIBAUTH_PASSPHRASE_FILE";
 
 const MAX_PASSPHRASE_BYTES = 4096;
+const HINT = `give it on a terminal, in ${PASSPHRASE_VARIABLE}, or in the file that ${PASSPHRASE_FILE_VARIABLE} names`;
 
 /** The person at the program, where there is one. The command line fills these in. */
 export const operator: {
@@ -46,18 +47,22 @@ export async function lock(text: string, passphrase?: string): Promise<string> {
   return locked;
 }
 
-async function unlock(locked: string, path: string): Promise<string> {
+/** The passphrase of the file at `path`: from the environment, from the file that it names, or else by asking. */
+export function givenPassphrase(path: string, ask = operator.askPassphrase): string {
   const file = Deno.env.get(PASSPHRASE_FILE_VARIABLE);
-  const passphrase = Deno.env.get(PASSPHRASE_VARIABLE) || (file ? readPassphrase(file) : operator.askPassphrase(path));
-  const hint =
-    `give it on a terminal, in ${PASSPHRASE_VARIABLE}, or in the file that ${PASSPHRASE_FILE_VARIABLE} names`;
-  if (!passphrase) throw new SibauthError("locked", `${path} needs its passphrase`, hint);
+  const passphrase = Deno.env.get(PASSPHRASE_VARIABLE) || (file ? readPassphrase(file) : ask(path));
+  if (!passphrase) throw new SibauthError("locked", `${path} needs its passphrase`, HINT);
+  return passphrase;
+}
+
+async function unlock(locked: string, path: string): Promise<string> {
+  const passphrase = givenPassphrase(path);
   const age = await import("age-encryption"), decrypter = new age.Decrypter();
   decrypter.addPassphrase(passphrase);
   try {
     return await decrypter.decrypt(age.armor.decode(locked), "text");
   } catch {
-    throw new SibauthError("locked", `the passphrase does not open ${path}, or the file is damaged`, hint);
+    throw new SibauthError("locked", `the passphrase does not open ${path}, or the file is damaged`, HINT);
   }
 }
 

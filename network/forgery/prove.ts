@@ -7,6 +7,7 @@ import { SchemeRegistry } from "../../plugins/registry.ts";
 import { equal } from "../../schemes/bytes.ts";
 import { inclusionProof } from "../../schemes/merkle.ts";
 import { Parent } from "../issuer/parent.ts";
+import { mayLackKey, mayLackSlots } from "../issuer/restores.ts";
 import {
   KEY_FILE,
   type KeyDirectory,
@@ -63,10 +64,18 @@ async function askParent({ key, registry }: Parent, exhibit: Exhibit): Promise<I
   const { path, slot } = exhibit, depth = key.lineage.path.length;
   if (!isUnder(path, key.lineage.path)) return undecided("it is signed under another AMF's key; ask the root");
   if (!await registry.hasKey(path.slice(0, depth + 1))) {
+    if (await mayLackKey(registry, path.slice(0, depth + 1))) {
+      return undecided("this registry was restored, and the key may have been issued after its backup");
+    }
     const signature = await key.authority.sign(unissuedStatement(exhibit, depth));
     return accusation(exhibit, key, { kind: "unissued-key", signature });
   }
   if (depth + 1 < path.length) return undecided("the root issued the AMF's key that it names; ask that AMF");
+  if (await mayLackSlots(registry, path) && await registry.slotState(path, slot) === "free") {
+    return undecided(
+      `this registry was restored, and slot ${slot} may have been registered after its backup; ask one of the cell's stations`,
+    );
+  }
   if (!await registry.voidSlot(path, slot)) {
     return undecided(`the key was issued and slot ${slot} is registered; ask one of the cell's stations`);
   }

@@ -10,6 +10,13 @@ export interface Segment {
   entries: string;
 }
 
+/** One row of a registry, in a form that all stores share. A batch without a receipt is a void slot. */
+export type RegistryRow =
+  | [table: "keys", id: string, path: string]
+  | [table: "batches", key: string, first: number, count: number, receipt: string | null]
+  | [table: "documents", kind: string, name: string, text: string]
+  | [table: "segments", key: string, number: number, checkpoint: string, entries: string];
+
 /**
  * What a parent remembers: the keys that it issued, their registered slots, its documents and their audit logs.
  * Each write is atomic among processes, and resolves only once it is durable. One that fails may have been stored.
@@ -40,6 +47,11 @@ export interface Registry {
   append(keyId: string, number: number, checkpoint: string, entries: string): Promise<boolean>;
   lastCheckpoint(keyId: string): Promise<string | undefined>;
   segment(keyId: string, number: number): Promise<Segment | undefined>;
+
+  /** Hands over every row as it was at one moment, a few at a time, while others go on writing. */
+  dump(take: (row: RegistryRow) => void): Promise<void>;
+  /** Fills an empty registry with all of the rows, or with none. */
+  load(rows: Iterable<RegistryRow>): Promise<void>;
 
   close(): Promise<void>;
 }

@@ -26,7 +26,11 @@ export class Connection {
   #last: Promise<unknown> = Promise.resolve();
   #closed = false;
 
-  constructor(url: string, readonly timeoutMs: number = TRANSACTION_MS) {
+  constructor(
+    url: string,
+    readonly timeoutMs: number = TRANSACTION_MS,
+    readonly isolation: "read committed" | "repeatable read" = "read committed",
+  ) {
     this.#address = parseAddress(url, this.#password);
     this.#url = url;
   }
@@ -60,7 +64,7 @@ export class Connection {
       }, this.timeoutMs);
     });
     try {
-      const transaction = (this.#client ??= this.#connect()).begin("isolation level read committed", async (sql) => {
+      const transaction = (this.#client ??= this.#connect()).begin(`isolation level ${this.isolation}`, async (sql) => {
         const query: Query = async <Row>(text: string, ...values: (string | number | null)[]) => {
           checkValues(values);
           return (await sql.unsafe(text, values, { prepare: true })).map((row) => ({ ...row }) as Row);

@@ -4,7 +4,7 @@ import { toJson } from "../../../documents.ts";
 import { SibauthError } from "../../../errors.ts";
 import type { Registry, Segment } from "./contract.ts";
 import { Connection, type Query } from "./postgres-connection.ts";
-import { checkValues, parsePath, stateOf } from "./rows.ts";
+import { checkValues, pageRows, parsePath, rowOf, stateOf } from "./rows.ts";
 
 const VERSION = 1;
 /** The advisory lock under which the tables are made. */
@@ -20,6 +20,13 @@ const TABLES = [
   `segments (${OWNER}, key text, number bigint, checkpoint text NOT NULL, entries text NOT NULL,
     PRIMARY KEY (owner, key, number))`,
 ];
+/** Each table's primary key within one owner's rows. */
+const PRIMARY_KEYS = {
+  keys: ["id"],
+  batches: ["key", "first"],
+  documents: ["kind", "name"],
+  segments: ["key", "number"],
+};
 
 /** False for a database with no tables of ours. Refuses tables of another version. */
 async function hasLayout(query: Query, store: string): Promise<boolean> {
@@ -57,6 +64,9 @@ async function overlap(query: Query, key: string, first: number, count: number) 
   return (await query<{ real: boolean }>(sql, key, first + count, first)).at(0);
 }
 
+/** A whole registry may take long to pass. Each statement keeps its own time limit. */
+const BULK_MS = 24 * 3600_000;
+
 const FIND_OWNER = "SELECT 1 FROM sibauth.owners WHERE id = $1";
 // This serialises an owner's writes. It also gives each one something to commit, so that a repeated write waits for
 // the standby too, and does not vouch for a row that only the primary has.
@@ -70,8 +80,8 @@ export async function postgresRegistry(url: string, owner: string, timeoutMs?: n
   const connection = new Connection(url, timeoutMs);
 
   /** Checks the store each time, as a new connection may reach another server. In `work`, $1 is the owner. */
-  const owned = <T>(claim: string, work: (query: Query) => Promise<T>) =>
-    connection.transaction(async (query) => {
+  const owned = <T>(claim: string, work: (query: Query) => Promise<T>, over = connection) =>
+    over.transaction(async (query) => {
       if (!await hasLayout(query, connection.name) || (await query(claim, owner)).length === 0) {
         throw new SibauthError(
           "wrong-key",
@@ -83,6 +93,11 @@ export async function postgresRegistry(url: string, owner: string, timeoutMs?: n
     });
   const read: Query = (sql, ...values) => owned(FIND_OWNER, (query) => query(sql, ...values));
   const write: Query = (sql, ...values) => owned(LOCK_OWNER, (query) => query(sql, ...values));
+  /** On a new connection, where `work` never runs twice. */
+  const inBulk = (claim: string, isolation: Connection["isolation"], work: (query: Query) => Promise<void>) => {
+    const own = new Connection(url, BULK_MS, isolation);
+    return owned(claim, work, own).finally(() => own.close());
+  };
 
   await owned(FIND_OWNER, () => Promise.resolve());
   return {
@@ -138,6 +153,29 @@ export async function postgresRegistry(url: string, owner: string, timeoutMs?: n
     },
     segment: async (keyId, number) =>
       (await read<Segment>(`SELECT checkpoint, entries ${SEGMENTS} AND number = $3`, keyId, number))[0],
+
+    dump: (take) =>
+      inBulk(FIND_OWNER, "repeatable read", async (query) => {
+        for (const [table, primary] of Object.entries(PRIMARY_KEYS)) {
+          const after = `AND (${primary}) > (${primary.map((_, i) => `$${i + 2}`)})`;
+          for (let last: Record<string, string> | undefined;;) {
+            const page = await query<Record<string, string>>(
+              `SELECT * FROM sibauth.${table} WHERE owner = $1 ${last ? after : ""} ORDER BY ${primary} LIMIT ${
+                pageRows(table)
+              }`,
+              ...last ? primary.map((name) => last![name]) : [],
+            );
+            for (const row of page) take(rowOf(table, row));
+            if (!(last = page.at(-1))) break;
+          }
+        }
+      }),
+    load: (rows) =>
+      inBulk(LOCK_OWNER, "read committed", async (query) => {
+        for (const [table, ...values] of rows) {
+          await query(`INSERT INTO sibauth.${table} VALUES ($1, ${values.map((_, i) => `$${i + 2}`)})`, ...values);
+        }
+      }),
 
     close: () => connection.close(),
   };

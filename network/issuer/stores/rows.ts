@@ -1,9 +1,35 @@
 /** What the stores share, so that they answer alike. */
+import * as v from "valibot";
 import type { KeyPath } from "../../../broadcast/identity.ts";
-import { validate } from "../../../documents.ts";
+import { integer, validate } from "../../../documents.ts";
 import { SibauthError } from "../../../errors.ts";
 import { keyPath } from "../../../phone/certificates.ts";
-import type { SlotState } from "./contract.ts";
+import type { RegistryRow, SlotState } from "./contract.ts";
+
+/** Each table's columns, in the order of a {@link RegistryRow}. */
+export const COLUMNS: Record<RegistryRow[0], string[]> = {
+  keys: ["id", "path"],
+  batches: ["key", "first", "count", "receipt"],
+  documents: ["kind", "name", "text"],
+  segments: ["key", "number", "checkpoint", "entries"],
+};
+
+/** How many rows a dump holds at a time. A segment may take megabytes. */
+export const pageRows = (table: string): number => table === "segments" ? 8 : 256;
+
+export const registryRow: v.GenericSchema<unknown, RegistryRow> = v.union([
+  v.strictTuple([v.literal("keys"), v.string(), v.string()]),
+  v.strictTuple([v.literal("batches"), v.string(), integer(), integer(1), v.nullable(v.string())]),
+  v.strictTuple([v.literal("documents"), v.string(), v.string(), v.string()]),
+  v.strictTuple([v.literal("segments"), v.string(), integer(1), v.string(), v.string()]),
+]);
+
+/** PostgreSQL's driver gives a `bigint` column as text. */
+export function rowOf(table: string, stored: Record<string, unknown>): RegistryRow {
+  const values = COLUMNS[table as RegistryRow[0]]
+    .map((name) => ["first", "count", "number"].includes(name) ? Number(stored[name]) : stored[name]);
+  return [table, ...values] as RegistryRow;
+}
 
 export function parsePath(text: string): KeyPath {
   const damaged = () => new SibauthError("damaged", "the registry is damaged: it holds a key path that cannot be read");

@@ -3,7 +3,7 @@ import { pathId } from "../../../broadcast/identity.ts";
 import { toJson } from "../../../documents.ts";
 import { type Access, Database, type Layout } from "../../../platform/sqlite.ts";
 import type { Registry, Segment } from "./contract.ts";
-import { checkValues, parsePath, stateOf } from "./rows.ts";
+import { checkValues, COLUMNS, pageRows, parsePath, rowOf, stateOf } from "./rows.ts";
 
 export const REGISTRY_LAYOUT: Layout = {
   kind: 0x53494250,
@@ -96,6 +96,25 @@ export function sqliteRegistry(file: string, access?: Access): Registry {
     },
     segment: async (keyId, number) =>
       (await read<Segment>("SELECT checkpoint, entries FROM segments WHERE key = ? AND number = ?", keyId, number))[0],
+
+    dump: (take) =>
+      Promise.try(() => {
+        database.run("BEGIN");
+        try {
+          for (const table of Object.keys(COLUMNS)) {
+            const sql = `SELECT rowid, * FROM ${table} WHERE rowid > ? ORDER BY rowid LIMIT ${pageRows(table)}`;
+            for (let last = 0, page; (page = all<{ rowid: number }>(sql, last)).length > 0; last = page.at(-1)!.rowid) {
+              for (const row of page) take(rowOf(table, row));
+            }
+          }
+        } finally {
+          database.run("ROLLBACK");
+        }
+      }),
+    load: (rows) =>
+      database.write(() => {
+        for (const [table, ...values] of rows) run(`INSERT INTO ${table} VALUES (${values.map(() => "?")})`, ...values);
+      }),
 
     close: () => Promise.try(() => database.close()),
   };
