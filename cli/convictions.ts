@@ -3,7 +3,7 @@ import { cellOf, describeHolder, pathId } from "../broadcast/identity.ts";
 import type { TrustAnchor } from "../broadcast/trust.ts";
 import { formatDocument, parseDocument } from "../documents.ts";
 import { SibauthError } from "../errors.ts";
-import { checkProof, type Conviction, MAX_PROOF_BYTES, PROOF } from "../network/forgery/proof.ts";
+import { checkProofUnder, type Conviction, MAX_PROOF_BYTES, PROOF } from "../network/forgery/proof.ts";
 import type { Parent } from "../network/issuer/parent.ts";
 import { keysOutOfReach } from "../network/issuer/renewals.ts";
 import { describeNotice, NOTICE, type Notice } from "../phone/notices.ts";
@@ -30,13 +30,7 @@ export async function checkProofFile(
 ): Promise<Conviction | string> {
   const text = isStandardInput(file) ? await readStandardInput() : readText(file, MAX_PROOF_BYTES);
   const proof = parseDocument(PROOF, text, isStandardInput(file) ? "standard input" : file);
-  let outcome: Conviction | string = "no trust anchor is for a fail-stop scheme";
-  for (const anchor of anchors) {
-    if (!(await schemes.load(anchor.scheme)).failStop) continue;
-    outcome = await checkProof(anchor, proof, schemes);
-    if (typeof outcome !== "string") break;
-  }
-  return outcome;
+  return await checkProofUnder(anchors, proof, schemes);
 }
 
 export function describeConviction({ finding, kind, path, slot, signedAtMs, scope, reach }: Conviction): Description {

@@ -1,12 +1,14 @@
 import { type Command, Option } from "commander";
-import { cellOf, describeCells } from "../../broadcast/identity.ts";
+import { cellOf, describeCells, pathId } from "../../broadcast/identity.ts";
 import { cellNames, parseSib1 } from "../../broadcast/trust.ts";
 import { SibauthError } from "../../errors.ts";
 import { latestTerm, listTerms } from "../../network/authority/dealing.ts";
 import { addCell, enrol, enrolledStations, removeCell, removeStation } from "../../network/authority/enrolment.ts";
 import { type CellPlan, cellPlans } from "../../network/authority/plans.ts";
+import { rotate } from "../../network/authority/rotation.ts";
 import { Authority, isServed, openAmf } from "../../network/authority/service.ts";
 import type { Parent } from "../../network/issuer/parent.ts";
+import { readKeyRecord } from "../../network/keys/directory.ts";
 import { CARD, stationId } from "../../network/link/cards.ts";
 import type { Address } from "../../platform/address.ts";
 import { readDocument } from "../../platform/documents.ts";
@@ -28,6 +30,7 @@ interface Flags extends flag.CommonFlags, flag.InputFlags {
   http?: Address;
   for?: string;
   station?: string;
+  to: string;
   stations: string[];
   threshold?: number;
   lifetime?: number;
@@ -81,7 +84,7 @@ async function remove(parent: Parent, flags: Flags): Promise<void> {
 }
 
 async function list(parent: Parent, flags: Flags): Promise<void> {
-  const { registry, key } = parent, cards = await enrolledStations(registry);
+  const { registry } = parent, cards = await enrolledStations(registry);
   for (const [id, { name, address }] of cards) {
     announce({ json: { kind: "station", name, address, id }, summary: `station ${name} at ${address}` }, flags);
   }
@@ -92,7 +95,7 @@ async function list(parent: Parent, flags: Flags): Promise<void> {
       cell = describeCells(plan.cells);
     const stations = plan.members.map((id) => cards.get(id)?.name ?? "(removed)");
     const expiresAt = path ? formatTime(cellOf(path).expiresMs) : null,
-      halted = path && notices.reasonFor(key.anchor, path);
+      halted = path && notices.reasonFor(parent.over(path).key.anchor, path);
     const state = halted ?? (path ? `key until ${expiresAt}` : "its stations have yet to make its key");
     announce({
       json: { kind: "cell", cell, threshold, stations, keyId, expiresAt, halted },
@@ -139,5 +142,14 @@ export function define(command: Command, { schemes }: Context): void {
     .option("--audit-threshold <n>", "how many stations sign the audit log (default: t)", flag.integer(1, 10));
   flag.withInputFlags(managing("remove", "shut a station out, or stop renewing a cell's key", remove))
     .option("--station <name>", "the station").option("--for <file>", "a SIB1 of the cell");
+  managing("rotate", "move to a new AMF key, with every station, cell, notice and log", async (parent, flags) => {
+    const nowMs = flags.at ?? Date.now(), movesAtMs = await rotate(parent, flags.to, schemes, nowMs);
+    const movesAt = formatTime(movesAtMs), when = movesAtMs > nowMs ? `at ${movesAt}` : "now";
+    const keyId = pathId(readKeyRecord(flags.to).lineage.path);
+    announce({
+      json: { keyId, movesAt },
+      summary: `${flags.key} has the key of ${flags.to}; its cells move to it ${when}`,
+    }, flags);
+  }).requiredOption("--to <dir>", "the new key, from `sibauth keygen amf --like`");
   managing("list", "show the stations and the cells", list, "read");
 }

@@ -9,20 +9,23 @@ import { SibauthError } from "../../errors.ts";
 import { isLogged } from "../../network/audit/lookup.ts";
 import { type Conviction, DENIAL, PROOF, weighEvidence } from "../../network/forgery/proof.ts";
 import { denySignature, inquire } from "../../network/forgery/prove.ts";
-import { type Exhibit, failStopOf, suspectOf, verifiedOf } from "../../network/forgery/suspect.ts";
+import { examineUnder, type Exhibit, failStopOf, suspectOf, verifiedOf } from "../../network/forgery/suspect.ts";
 import { openKeyDirectory, readKeyRecord } from "../../network/keys/directory.ts";
+import { rootsOf } from "../../network/keys/successions.ts";
 import { readRoots } from "../../network/keys/trust.ts";
 import { type Drill, DRILLS, forgeryDrill } from "../../network/lab/drill.ts";
 import { CARD_FILE, StationDirectory } from "../../network/station/directory.ts";
 import { Verifier } from "../../phone/verifier.ts";
 import { readDocument } from "../../platform/documents.ts";
 import { exists } from "../../platform/files.ts";
+import type { SchemeRegistry } from "../../plugins/registry.ts";
 import { conclude, type Context, EXIT } from "../context.ts";
 import { announce, checkProofFile, describeConviction } from "../convictions.ts";
 import * as flag from "../flags.ts";
 import { placeJson, placeOf, readCells, readFirst, readInput } from "../input.ts";
 import { checkFormat, formatOption, type MessageFormat, writeMessage } from "../messages.ts";
 import { Output, printable, report } from "../output.ts";
+import { pinned, withPins } from "../pins.ts";
 import { refuseExpired } from "../renewal.ts";
 import type { Heard } from "../verdicts.ts";
 import { verifyBatch } from "../verification.ts";
@@ -30,6 +33,7 @@ import { verifyBatch } from "../verification.ts";
 interface Flags extends flag.CommonFlags, flag.InputFlags, Partial<Radio> {
   key: string;
   trust: string[];
+  pin?: string[];
   store?: string;
   sib1?: string;
   archive?: string;
@@ -59,9 +63,9 @@ async function drill(file: string | undefined, flags: Flags, { schemes }: Contex
 }
 
 /** The verdict on each message of the input, however old. */
-async function* heard(file: string | undefined, flags: Flags, anchor: TrustAnchor, { schemes }: Context) {
-  failStopOf(await schemes.load(anchor.scheme));
-  const verifier = new Verifier<Heard>({ anchors: [anchor], schemes });
+async function* heard(file: string | undefined, flags: Flags, anchors: TrustAnchor[], { schemes }: Context) {
+  failStopOf(await schemes.load(anchors[0].scheme));
+  const verifier = new Verifier<Heard>({ anchors, schemes });
   const listening = { at: "signed", radio: flag.radioOf(flags), cells: await readCells(flags.sib1) } as const;
   for await (const batch of readInput(file, flags)) {
     const verdicts: Verdict<Heard>[] = [];
@@ -72,33 +76,37 @@ async function* heard(file: string | undefined, flags: Flags, anchor: TrustAncho
 }
 
 /** Finds the key directory to ask. A running station has one for each key, and the suspect's key selects it. */
-async function witnessOf(directory: string): Promise<{ anchor: TrustAnchor; keyFor(verdict: Verdict): string }> {
+async function witnessOf(directory: string): Promise<{ anchors: TrustAnchor[]; keyFor(verdict: Verdict): string }> {
   if (!exists(join(directory, CARD_FILE))) {
     return {
-      anchor: readKeyRecord(directory).anchor,
+      anchors: await rootsOf(readKeyRecord(directory).anchor, [directory]),
       keyFor: () => directory,
     };
   }
   const station = await StationDirectory.open(directory), held = station.keyIds();
   if (held.length === 0) throw new SibauthError("no-key", `${directory} has been dealt no key yet`);
   return {
-    anchor: station.anchor,
+    anchors: await station.roots(),
     keyFor: ({ path }) => station.keyDirectory(held.find((id) => path && id === pathId(path)) ?? held[0]),
   };
 }
 
+/** A verdict does not name its root, so where there are several the broadcast is verified again. */
+async function exhibitOf(verdict: Verdict, anchors: TrustAnchor[], schemes: SchemeRegistry): Promise<Exhibit> {
+  const suspect = suspectOf(verdict)!, scheme = await schemes.load(anchors[0].scheme);
+  if (anchors.length > 1) return await examineUnder(anchors, suspect, schemes) as Exhibit;
+  return { ...verifiedOf(anchors[0], scheme, suspect, verdict), failStop: failStopOf(scheme) };
+}
+
 async function prove(file: string | undefined, flags: Flags, context: Context): Promise<void> {
-  const { schemes } = context, { archive, store } = flags, { anchor, keyFor } = await witnessOf(flags.key);
+  const { schemes } = context, { archive, store } = flags, { anchors, keyFor } = await witnessOf(flags.key);
   using output = new Output(flags.output);
   const denials = flags.denial?.map((path) => readDocument(DENIAL, path));
-  const logged = archive === undefined ? undefined : (it: Exhibit) => isLogged(archive, anchor, it.path, it);
+  const logged = archive === undefined ? undefined : (it: Exhibit) => isLogged(archive, it.anchor, it.path, it);
   const options = { schemes, store, denials, isLogged: logged };
-  const scheme = await schemes.load(anchor.scheme), failStop = failStopOf(scheme);
-  for await (const verdict of heard(file, flags, anchor, context)) {
+  for await (const verdict of heard(file, flags, anchors, context)) {
     const { item } = verdict.reception;
-    const exhibit = verdict.verdict === "valid"
-      ? { ...verifiedOf(anchor, scheme, suspectOf(verdict)!, verdict), failStop }
-      : undefined;
+    const exhibit = verdict.verdict === "valid" ? await exhibitOf(verdict, anchors, schemes) : undefined;
     const inquiry = exhibit ? await inquire(await openKeyDirectory(keyFor(verdict), schemes), exhibit, options) : {
       finding: verdict.verdict === "radio-unknown" || verdict.verdict === "incomplete" ? "undecided" : "invalid",
       reason: `${verdict.verdict}: ${verdict.reason}`,
@@ -117,8 +125,8 @@ async function prove(file: string | undefined, flags: Flags, context: Context): 
 
 async function deny(file: string | undefined, flags: Flags, context: Context): Promise<void> {
   using output = new Output(flags.output);
-  const { anchor, keyFor } = await witnessOf(flags.key);
-  for await (const verdict of heard(file, flags, anchor, context)) {
+  const { anchors, keyFor } = await witnessOf(flags.key);
+  for await (const verdict of heard(file, flags, anchors, context)) {
     const suspect = suspectOf(verdict);
     const denial = suspect ? await denySignature(keyFor(verdict), suspect, context.schemes) : verdict.reason!;
     if (typeof denial !== "string") return output.text(formatDocument(DENIAL, denial)).commit();
@@ -129,7 +137,7 @@ async function deny(file: string | undefined, flags: Flags, context: Context): P
 
 async function check(file: string | undefined, flags: Flags, context: Context): Promise<void> {
   using output = new Output(flags.output);
-  const outcome = await checkProofFile(file, await readRoots(flags.trust), context.schemes);
+  const outcome = await checkProofFile(file, pinned(await readRoots(flags.trust), flags.pin), context.schemes);
   const holds = typeof outcome !== "string";
   const { json, summary } = holds
     ? describeConviction(outcome)
@@ -173,7 +181,7 @@ export function define(command: Command, context: Context): void {
     .requiredOption("--key <dir>", "the station's key")
     .action((file, flags) => deny(file, flags, context));
 
-  command.command("check")
+  withPins(command.command("check"))
     .description("check a proof, from the trust anchor alone")
     .argument("[proof]", "standard input if absent or -")
     .addOption(flag.trustOption().makeOptionMandatory())

@@ -26,7 +26,7 @@ export function define(command: Command, context: Context): void {
     .action(async (file: string | undefined, flags: Flags) => {
       using output = new Output(flags.output);
       await using parent = await Parent.open(flags.key, context.schemes, flags.store);
-      const conviction = await checkProofFile(file, [parent.key.anchor], context.schemes);
+      const conviction = await checkProofFile(file, parent.keys.map(({ anchor }) => anchor), context.schemes);
       if (typeof conviction === "string") {
         report(`nothing is halted, as the proof does not hold: ${conviction}`);
         return conclude(context, EXIT.refused);

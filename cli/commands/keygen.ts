@@ -3,6 +3,7 @@ import { Argument, type Command, InvalidArgumentError, Option } from "commander"
 import type { CellName } from "../../broadcast/identity.ts";
 import { cellNames, parseSib1 } from "../../broadcast/trust.ts";
 import { SibauthError } from "../../errors.ts";
+import { recordInForce } from "../../network/issuer/generations.ts";
 import { createAmf, createRoot } from "../../network/issuer/keygen.ts";
 import { identityOf, publicKeyOf, readKeyRecord, roleOf } from "../../network/keys/directory.ts";
 import { readSuccessions, SUCCESSION_FILE } from "../../network/keys/successions.ts";
@@ -123,7 +124,7 @@ async function createLevel(level: Level, flags: Flags, { schemes }: Context): Pr
   }
 
   const parent = flags.parent ?? needs(`${level} `, "--parent DIR");
-  refuseExpired({ ...readKeyRecord(parent), directory: parent }, flags.at);
+  refuseExpired(recordInForce(parent, common.nowMs), flags.at);
   const identity = model && identityOf(model);
   if (level === "amf") {
     const old = identity?.role === "amf" ? identity : undefined;

@@ -4,7 +4,7 @@ import { pause } from "../../platform/loops.ts";
 import { type Network, NODES } from "./network.ts";
 import { type Machine, SOUND_MACHINE } from "./world.ts";
 
-type Pick = <T>(choices: readonly T[]) => T;
+export type Pick = <T>(choices: readonly T[]) => T;
 /** Begins a fault, and returns what ends it. */
 type Fault = (network: Network, pick: Pick, lastsMs: number) => { about: string; end(): void };
 
@@ -43,8 +43,7 @@ export const FAULTS: Record<string, Fault> = {
 };
 
 /** Runs up to five faults, which may overlap. Resolves once the last has ended. */
-export async function inflictFaults(network: Network, random: () => number): Promise<void> {
-  const pick: Pick = (choices) => choices[Math.floor(random() * choices.length)];
+export async function inflictFaults(network: Network, pick: Pick, random: () => number): Promise<void> {
   await Promise.all(Array.from({ length: pick([1, 2, 3, 4, 5]) }, async () => {
     const name = pick(Object.keys(FAULTS)), lastsMs = pick([300, 1500, 4000, 9000]) * (0.5 + random());
     await pause(3000 * random());

@@ -32,8 +32,8 @@ export function watchShares(): Disposable & { twice: string[] } {
 }
 
 /** Every period that was signed verifies, each in a slot of its own. */
-export async function verifyHeard({ heard }: Network, anchor: TrustAnchor): Promise<Genuine[]> {
-  const phone = new Verifier({ anchors: [anchor] }), genuine = new Map<string, Genuine>();
+export async function verifyHeard({ heard }: Network, anchors: TrustAnchor[]): Promise<Genuine[]> {
+  const phone = new Verifier({ anchors }), genuine = new Map<string, Genuine>();
   for (const { bytes, startMs, atMs } of heard) {
     if (!bytes) continue;
     const [{ verdict, reason, path, slot, content }] = await phone.receive({ bytes, arrivalMs: startMs });
@@ -46,12 +46,12 @@ export async function verifyHeard({ heard }: Network, anchor: TrustAnchor): Prom
 }
 
 /** Why each broadcast that the authority's archive does not show as logged is not. */
-export async function missingFromLog(network: Network, anchor: TrustAnchor, genuine: Genuine[]): Promise<string[]> {
+export async function missingFromLog(network: Network, anchors: TrustAnchor[], genuine: Genuine[]): Promise<string[]> {
   const registry = await openRegistry(network.path("amf")), archive = network.path("archive");
   const pieces = await Array.fromAsync(exportArchive(registry, await registry.keys()));
   await registry.close();
   Deno.writeTextFileSync(archive, pieces.join(""));
-  return (await lookUp(archive, [anchor], genuine)).flatMap(({ verdict, reason }, i) =>
+  return (await lookUp(archive, anchors, genuine)).flatMap(({ verdict, reason }, i) =>
     verdict === "logged" ? [] : [`slot ${genuine[i].slot} of ${pathId(genuine[i].path)} is ${verdict}: ${reason}`]
   );
 }

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { Authority } from "../../network/authority/service.ts";
 import { broadcast, type Period } from "../../network/feed/client.ts";
 import { LEAD_MS } from "../../network/feed/signer.ts";
+import { createAmf, createRoot } from "../../network/issuer/keygen.ts";
 import { Lab, STATIONS } from "../../network/lab/processes.ts";
 import { StationService } from "../../network/station/service.ts";
 import type { Logger } from "../../platform/telemetry.ts";
@@ -11,7 +12,11 @@ import { exampleSib1 } from "../../rrc/example.ts";
 import { type Machine, type Process, World } from "./world.ts";
 
 export const NODES: readonly string[] = ["authority", ...STATIONS];
+/** A second process of one of the stations, on a machine of its own. */
+export const TWIN = "twin";
 const SEAL_EVERY_MS = 4000, STOCK = 64;
+/** When the next root takes over, in a run whose authority is rotated to a key of that root. */
+const MOVE_MS = 6000;
 
 /** Keys and directories, which are made once and copied for each seed. */
 export interface Template {
@@ -22,12 +27,23 @@ export interface Template {
 export function makeTemplate(cells: number): Promise<Template> {
   const sib1s = Array.from({ length: cells }, (_, i) => exampleSib1({ nci: i + 1 }));
   return new World(0).run(async () => {
-    return { lab: await Lab.create({ sib1s, launch: () => [], audit: { name: "ml-dsa" } }), sib1s };
+    const lab = await Lab.create({ sib1s, launch: () => [] }), nowMs = Date.now();
+    await createAmf({ out: lab.path("next"), parent: lab.path("root"), nowMs });
+    await createRoot({
+      out: lab.path("next-root"),
+      predecessor: lab.path("root"),
+      plmns: ["001-01"],
+      nowMs,
+      movesAtMs: nowMs + MOVE_MS,
+    });
+    await createAmf({ out: lab.path("rolled"), parent: lab.path("next-root"), nowMs });
+    return { lab, sib1s };
   });
 }
 
 /** A period as it went on the air. `atMs` is the world's time. */
 export interface Heard extends Period {
+  /** -1 where the twin led it. */
   cell: number;
   atMs: number;
 }
@@ -44,7 +60,7 @@ export class Network {
 
   constructor(readonly world: World, readonly template: Template) {
     cpSync(template.lab.directory, this.directory, { recursive: true });
-    this.machines = new Map([...NODES, "gnb"].map((name) => [name, world.machine(name)]));
+    this.machines = new Map([...NODES, TWIN, "gnb"].map((name) => [name, world.machine(name)]));
   }
 
   path(name: string): string {
@@ -67,7 +83,10 @@ export class Network {
     this.#spawn(node, node, async () => {
       try {
         if (node === "authority") await Authority.start(this.path("amf"), { listen: authority, log });
-        else await StationService.start(this.path(node), options);
+        else {await StationService.start(this.path(node), {
+            ...options,
+            listen: node === TWIN ? lab.address("authority-2") : undefined,
+          });}
       } catch (error) {
         this.note(`${node} cannot start: ${(error as Error).message}`);
         setTimeout(() => (this.kill(node), this.start(node)), 1000);
@@ -81,12 +100,12 @@ export class Network {
     this.#processes.delete(node);
   }
 
-  startGnb(): void {
-    const sockets = STATIONS.map((name) => this.path(`${name}/feed.sock`));
-    this.#spawn("gnb", "gnb", () =>
+  startGnb(name = "gnb", stations: readonly string[] = STATIONS): void {
+    const sockets = stations.map((station) => this.path(`${station}/feed.sock`));
+    this.#spawn(name, "gnb", () =>
       this.template.sib1s.forEach(async (sib1, cell) => {
         for await (const period of broadcast(sib1, { sockets, startMs: Date.now() + LEAD_MS + 10 * cell })) {
-          this.heard.push({ ...period, cell, atMs: this.world.nowMs });
+          this.heard.push({ ...period, cell: name === "gnb" ? cell : -1, atMs: this.world.nowMs });
         }
       }));
   }

@@ -1,12 +1,13 @@
 /** One seed's run: a network goes on the air, suffers, recovers, and is then held to the invariants. */
 import assert from "node:assert/strict";
 import { SIB1_PERIOD_MS } from "../../broadcast/freshness.ts";
-import { readTrustAnchor } from "../../network/keys/trust.ts";
+import { readRoots } from "../../network/keys/trust.ts";
 import { pause } from "../../platform/loops.ts";
 import { equal } from "../../schemes/bytes.ts";
-import { inflictFaults } from "./faults.ts";
+import { inflictFaults, type Pick } from "./faults.ts";
 import { missingFromLog, refuseToFrame, verifyHeard, watchShares } from "./invariants.ts";
 import { type Heard, type Network, NODES } from "./network.ts";
+import { operate } from "./operations.ts";
 import { seededRandom, START_MS } from "./world.ts";
 
 /** Once the faults have ended, every cell is signed again within this time, and its log sealed within as long again. */
@@ -43,7 +44,9 @@ async function crowd(network: Network): Promise<void> {
 /** Returns how long signing took to resume. */
 export async function play(network: Network, seed: number): Promise<number> {
   using shares = watchShares();
-  const random = seededRandom(~seed), anchor = readTrustAnchor(network.path("root/root.pub"));
+  const random = seededRandom(~seed),
+    roots = await readRoots(["root/root.pub", "next-root/succession"].map((file) => network.path(file)));
+  const pick: Pick = (choices) => choices[Math.floor(random() * choices.length)];
   for (const node of NODES) network.start(node);
   await pause(1000);
   network.startGnb();
@@ -51,16 +54,16 @@ export async function play(network: Network, seed: number): Promise<number> {
   if (seed % CROWD_EVERY === 0) {
     await within(RECOVERY_MS, "the cells did not start", () => isOnAir(network, 0));
     await crowd(network);
-  } else await inflictFaults(network, random);
+  } else await Promise.all([inflictFaults(network, pick, random), operate(network, pick)]);
 
   const endedMs = performance.now();
   await within(RECOVERY_MS, "signing did not resume", () => isOnAir(network, endedMs));
   const resumedMs = performance.now() - endedMs - STEADY_PERIODS * SIB1_PERIOD_MS;
   network.kill("gnb");
-  const genuine = await verifyHeard(network, anchor);
+  const genuine = await verifyHeard(network, roots);
   let missing: string[] = [];
   await within(RECOVERY_MS, "the log was not sealed", async () => {
-    return (missing = await missingFromLog(network, anchor, genuine)).length === 0;
+    return (missing = await missingFromLog(network, roots, genuine)).length === 0;
   }, 2000).catch((error) => assert.fail(`${error.message}: ${missing[0]}`));
 
   network.killAll();

@@ -44,7 +44,7 @@ export class ParentCountersigner implements Countersigner {
   constructor(private readonly parent: Parent, private readonly quorum?: Quorum) {}
 
   async last({ lineage }: { lineage: Lineage }): Promise<Checkpoint | null> {
-    const { key, registry } = this.parent;
+    const { key, registry } = this.parent.over(lineage.path);
     if (!await this.parent.issued(lineage.path) || !await isCertified(key.anchor, lineage)) {
       throw new SibauthError("uncertified", `${key.directory} did not issue this key`, "name the key's own parent");
     }
@@ -53,7 +53,7 @@ export class ParentCountersigner implements Countersigner {
   }
 
   async countersign({ lineage, signed, entries }: CountersignRequest): Promise<Checkpoint | null> {
-    const { key, registry } = this.parent, log = { anchor: key.anchor, lineage };
+    const { key, registry } = this.parent.over(lineage.path), log = { anchor: key.anchor, lineage };
     const head = headOf(log, await this.last({ lineage }));
     if (signed.number <= head.number) return null;
     await checkSegment(log, head, signed, entries, this.quorum);

@@ -75,7 +75,16 @@ export class Ceremonies {
   }
 
   async open({ serial, cells, members, threshold }: CellPlan, number: number, accused?: number): Promise<void> {
-    const ceremony = { serial, cells, members, threshold, number, accused, session: systemRandom(32).toHex() };
+    const ceremony = {
+      serial,
+      cells,
+      members,
+      threshold,
+      number,
+      accused,
+      scheme: this.parent.key.scheme.name,
+      session: systemRandom(32).toHex(),
+    };
     if (await this.parent.registry.create("ceremony", serial, formatDocument(CEREMONY, ceremony))) {
       this.#open.set(serial, ceremony);
     }

@@ -1,6 +1,6 @@
 /** Issues cell keys to stations. The registry holds each share sealed to its station, and nothing that opens it. */
 import * as v from "valibot";
-import { cellOf, type KeyPath, pathId } from "../../broadcast/identity.ts";
+import { cellOf, isUnder, type KeyPath, pathId } from "../../broadcast/identity.ts";
 import { cellExpiry } from "../../broadcast/lifetime.ts";
 import { bytes, type Format, formatDocument, integer, parseDocument } from "../../documents.ts";
 import { SibauthError } from "../../errors.ts";
@@ -114,12 +114,17 @@ export async function deal(
   return await storeTerm(parent.registry, term, { record, envelopes, making }) ? term : undefined;
 }
 
-/** A key is renewed with a quarter of its lifetime left, which is how long an authority may then be away. */
-export function isDue({ key }: Parent, plan: CellPlan, term: Term, nowMs: number): boolean {
+/** A key is renewed with a quarter of its lifetime left, which is how long an authority may then be away, and after a rotation. */
+export function isDue({ key, keys }: Parent, plan: CellPlan, term: Term, nowMs: number): boolean {
+  if (keys.slice(0, keys.indexOf(key)).some(({ lineage }) => isUnder(term.path, lineage.path))) return true;
   const { expiresMs } = cellOf(term.path);
   if (nowMs < expiresMs - plan.lifetimeMs / 4) return false;
   if (cellExpiry(nowMs, plan.lifetimeMs, identityOf(key)?.expiresMs) > expiresMs) return true;
-  throw new SibauthError("expired", "the AMF's own key ends with this cell's", "issue a new AMF key");
+  throw new SibauthError(
+    "expired",
+    "the AMF's own key ends with this cell's",
+    "make a new one, and run `sibauth authority rotate`",
+  );
 }
 
 export async function forget(registry: Registry, term: Term): Promise<void> {

@@ -1,8 +1,11 @@
 /** How the authority answers its stations: each only about its own keys, and only while it is enrolled. */
 import { cellOf, describeCells, pathId } from "../../broadcast/identity.ts";
+import type { Recent } from "../../broadcast/recent.ts";
+import type { TrustAnchor } from "../../broadcast/trust.ts";
 import { formatDocument } from "../../documents.ts";
 import { describeNotice, NOTICE, noticeId } from "../../phone/notices.ts";
 import type { Telemetry } from "../../platform/telemetry.ts";
+import { equal } from "../../schemes/bytes.ts";
 import { ParentCountersigner } from "../audit/countersigner.ts";
 import { NOTICE_KIND, type Parent, registering } from "../issuer/parent.ts";
 import type { Card } from "../link/cards.ts";
@@ -22,12 +25,16 @@ export interface Desk {
   now(): number;
   /** What the store held at the last reading. */
   known(): Known;
+  /** Why its stations had better ask another authority, if so. */
+  unfit(): string | undefined;
+  /** Notices of stations that it could not verify, so that it asks for them no more. */
+  foreign: Recent<string, true>;
   /** Reads the store again. */
   refresh(): Promise<void>;
 }
 
 async function sync(
-  { parent, renewals, now, known }: Desk,
+  { parent, renewals, now, known, foreign }: Desk,
   report: Request<AuthorityMethods, "sync">,
   station: string,
 ) {
@@ -35,7 +42,7 @@ async function sync(
   const own = [...terms.values()].filter(({ members }) => members.includes(station));
   const lacks = {
     keys: report.keys.filter((key) => !terms.has(key)),
-    notices: report.notices.filter((id) => !ids.has(id)),
+    notices: report.notices.filter((id) => !ids.has(id) && !foreign.get(id)),
   };
   // Until it has been reminded, a restored authority could renew a cell that it halted.
   if (lacks.notices.length === 0) renewals.hear(station, report);
@@ -52,12 +59,17 @@ async function sync(
     0,
     MAX_INVITATIONS,
   );
+  const trusts = (root: TrustAnchor) => report.roots?.some((each) => equal(each, root.publicKey));
+  const successions = known().successions.filter(({ predecessor, successor }) =>
+    trusts(predecessor) && !trusts(successor)
+  );
   return {
     deliveries,
     notices: notices.all.filter((notice) => !report.notices.includes(noticeId(notice))).slice(0, MAX_NOTICES),
     peers: [...new Set([...own, ...invitations].flatMap(({ members }) => members))].flatMap((each) =>
       cards.get(each) ?? []
     ),
+    ...successions.length > 0 && { successions },
     ...invitations.length > 0 && { invitations },
     ...lacks.keys.length + lacks.notices.length > 0 && { lacks },
   };
@@ -66,7 +78,8 @@ async function sync(
 async function remind(desk: Desk, { notices, keys }: Request<AuthorityMethods, "remind">): Promise<null> {
   const { parent, telemetry } = desk;
   for (const notice of notices) {
-    if (!await desk.known().notices.add(notice, "a notice from a station")) continue;
+    const isNew = await desk.known().notices.add(notice).catch(() => void desk.foreign.set(noticeId(notice), true));
+    if (!isNew) continue;
     await parent.registry.put(NOTICE_KIND, noticeId(notice), formatDocument(NOTICE, notice));
     telemetry.log("warn", "recovered", { notice: describeNotice(notice) });
   }
@@ -96,7 +109,12 @@ export function authorityHandlers(desk: Desk): Handlers<AuthorityMethods, string
     (await readDeal(registry, termFor(key, station).keyId)).record;
 
   return {
-    sync: (report, station) => (cardOf(station), sync(desk, report, station)),
+    sync(report, station) {
+      cardOf(station);
+      const reason = desk.unfit();
+      if (reason) throw new Refusal(reason);
+      return sync(desk, report, station);
+    },
     contribute: ({ session, contribution }, station) =>
       desk.renewals.ceremonies.take(session, contribution, cardOf(station)).then(() => null),
     remind: (request, station) => (cardOf(station), remind(desk, request)),

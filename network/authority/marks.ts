@@ -5,6 +5,7 @@ import { bytes, type Format, formatDocument, parseDocument, toJson } from "../..
 import { SibauthError } from "../../errors.ts";
 import { signedBy, statement } from "../../phone/certificates.ts";
 import type { Parent } from "../issuer/parent.ts";
+import type { Holder } from "../keys/directory.ts";
 
 type Kind = "station" | "cell";
 
@@ -15,19 +16,29 @@ const MARK: Format<{ signature: Uint8Array }> = {
   schema: v.object({ signature: bytes }),
 };
 
-function markStatement({ key }: Parent, kind: Kind, content: object): Uint8Array {
+function markStatement(key: Holder, kind: Kind, content: object): Uint8Array {
   return statement("enrolment", key.anchor, key.lineage.path, [kind, toJson(content)]);
 }
 
-export async function mark(parent: Parent, kind: Kind, content: object): Promise<void> {
-  const stated = markStatement(parent, kind, content), signature = await parent.key.authority.sign(stated);
-  await parent.registry.put("mark", sha256(stated).toHex(), formatDocument(MARK, { signature }));
+async function markWith({ registry }: Parent, key: Holder, kind: Kind, content: object): Promise<void> {
+  const stated = markStatement(key, kind, content), signature = await key.authority.sign(stated);
+  await registry.put("mark", sha256(stated).toHex(), formatDocument(MARK, { signature }));
 }
 
-export async function refuseUnmarked(parent: Parent, kind: Kind, content: object): Promise<void> {
-  const stated = markStatement(parent, kind, content), text = await parent.registry.get("mark", sha256(stated).toHex());
+/** With the key in force, and with any that waits to take over. */
+export async function mark(parent: Parent, kind: Kind, content: object): Promise<void> {
+  for (const key of parent.keys.slice(parent.keys.indexOf(parent.key))) await markWith(parent, key, kind, content);
+}
+
+export async function markAgain(parent: Parent, next: Holder, kind: Kind, content: object): Promise<void> {
+  await refuseUnmarked(parent, kind, content);
+  await markWith(parent, next, kind, content);
+}
+
+export async function refuseUnmarked({ key, registry }: Parent, kind: Kind, content: object): Promise<void> {
+  const stated = markStatement(key, kind, content), text = await registry.get("mark", sha256(stated).toHex());
   const found = text && parseDocument(MARK, text, "a mark in the store");
-  if (found && await signedBy(parent.key.authority.publicKey, stated, found.signature)) return;
+  if (found && await signedBy(key.authority.publicKey, stated, found.signature)) return;
   throw new SibauthError(
     "uncertified",
     `the store holds a ${kind} that this AMF did not put there`,

@@ -17,7 +17,7 @@ export async function recoverKey(
   parent: Parent,
   { record, members, dealtMs }: Membership & { record: KeyRecord },
 ): Promise<boolean> {
-  const { registry, key } = parent, { path } = record.lineage, keyId = pathId(path);
+  const { path } = record.lineage, { registry, key } = parent.over(path), keyId = pathId(path);
   if (!isUnder(path, key.lineage.path) || !await isCertified(key.anchor, record.lineage)) {
     throw new Refusal("this AMF did not issue that key");
   }

@@ -1,8 +1,9 @@
 /** When the authority deals a cell its next key. No single reading of a clock makes it deal one, or forget one. */
 import { formatDuration } from "../../broadcast/freshness.ts";
-import { cellOf, describeCells, type KeyPath } from "../../broadcast/identity.ts";
+import { cellOf, describeCells, type KeyPath, pathId } from "../../broadcast/identity.ts";
 import { toJson } from "../../documents.ts";
 import { SibauthError } from "../../errors.ts";
+import type { Succession } from "../../phone/succession.ts";
 import { Allowance } from "../../platform/allowance.ts";
 import { type Clock, MEMORY_MS, SETTLE_MS } from "../../platform/clock.ts";
 import type { Telemetry } from "../../platform/telemetry.ts";
@@ -28,6 +29,7 @@ export interface Known {
   cards: ReadonlyMap<string, Card>;
   terms: ReadonlyMap<string, Term>;
   notices: Notices;
+  successions: readonly Succession[];
 }
 
 export class Renewals {
@@ -85,7 +87,11 @@ export class Renewals {
     const last = terms.find((term) => !isDatedAhead(term, nowMs)), up = this.#heard(plan.members);
     const ceremony = ceremonies.of(plan), complaints = this.#complaintsAbout(last, up);
     const seated = () => ({ ...plan, members: seatsOf(plan.members, cards).members });
-    if (ceremony && (ceremony.number !== number || toJson(ceremony.members) !== toJson(seated().members))) {
+    if (
+      ceremony &&
+      (ceremony.number !== number || ceremony.scheme !== parent.key.scheme.name ||
+        toJson(ceremony.members) !== toJson(seated().members))
+    ) {
       return await ceremonies.close(ceremony);
     }
     // Where every key is dated ahead, either this clock has gone back or the last key was issued by one that was ahead.
@@ -145,6 +151,12 @@ export class Renewals {
   }
 }
 
+/** A cell is not halted by the revocation of an AMF key that has been replaced. It moves to the new one. */
 function refuseHaltedCell(parent: Parent, notices: Notices, path: KeyPath): void {
-  notices.refuseHalted({ anchor: parent.key.anchor, lineage: { path } }, "be renewed");
+  const { anchor, lineage } = parent.over(path).key, { cells, expiresMs } = cellOf(path), keyId = pathId(path);
+  const isAbandoned = lineage !== parent.key.lineage && notices.reasonFor(anchor, lineage.path) !== undefined;
+  const isNamed = () =>
+    expiresMs <= notices.cutOff(anchor, cells) ||
+    notices.all.some(({ paths }) => paths.some((each) => pathId(each) === keyId));
+  if (!isAbandoned || isNamed()) notices.refuseHalted({ anchor, lineage: { path } }, "be renewed");
 }

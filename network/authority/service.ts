@@ -1,8 +1,10 @@
 /** The AMF's service. All its state is in the registry, so any number can run on one PostgreSQL store. */
 import { pathId } from "../../broadcast/identity.ts";
+import { Recent } from "../../broadcast/recent.ts";
 import { formatDocument, parseDocument, toJson } from "../../documents.ts";
 import { SibauthError } from "../../errors.ts";
 import { NOTICE, noticeId } from "../../phone/notices.ts";
+import { sameAnchor, type Succession } from "../../phone/succession.ts";
 import type { Address } from "../../platform/address.ts";
 import { Allowance } from "../../platform/allowance.ts";
 import { Clock } from "../../platform/clock.ts";
@@ -12,17 +14,20 @@ import { Loops } from "../../platform/loops.ts";
 import { type Logger, type Sample, Telemetry } from "../../platform/telemetry.ts";
 import { SchemeRegistry } from "../../plugins/registry.ts";
 import { halt } from "../forgery/halt.ts";
-import { checkProof, MAX_PROOF_BYTES, PROOF } from "../forgery/proof.ts";
+import { checkProofUnder, MAX_PROOF_BYTES, PROOF } from "../forgery/proof.ts";
 import { Parent } from "../issuer/parent.ts";
 import { identityOf, roleOf } from "../keys/directory.ts";
 import { Notices } from "../keys/notices.ts";
+import { readSuccessions } from "../keys/successions.ts";
 import { type Card, stationId } from "../link/cards.ts";
+import type { Self } from "../link/handshake.ts";
 import { AUTHORITY_METHODS, type AuthorityMethods } from "../link/protocol.ts";
 import { Server } from "../link/server.ts";
 import { listTerms, type Term } from "./dealing.ts";
 import { enrolledStations } from "./enrolment.ts";
 import { authorityHandlers } from "./handlers.ts";
 import { type Known, Renewals } from "./renewal.ts";
+import { missedRotation } from "./rotation.ts";
 
 export interface AuthorityOptions {
   /** For stations. */
@@ -76,13 +81,17 @@ export class Authority {
   #cards = new Map<string, Card>();
   #terms = new Map<string, Term>();
   #notices: Notices;
-  /** Why the store cannot be read, and why it cannot be written. */
-  readonly #storeFaults = new Map<string, string>();
+  #successions: Succession[] = [];
+  readonly #schemes: SchemeRegistry;
+  readonly #clock: Clock;
+  /** By task, why it fails. */
+  readonly #faults = new Map<string, string>();
 
   private constructor(readonly parent: Parent, private readonly options: AuthorityOptions) {
     this.telemetry = new Telemetry(options.log);
     this.#loops = new Loops(({ message }) => this.telemetry.log("error", "fault", { reason: message }));
-    const clock = new Clock(options.now);
+    this.#schemes = options.schemes ?? new SchemeRegistry();
+    const clock = this.#clock = new Clock(options.now);
     this.#now = clock.now;
     this.#renewals = new Renewals(parent, clock, this.telemetry);
     this.#notices = new Notices([parent.key.anchor]);
@@ -108,12 +117,12 @@ export class Authority {
   health(): { healthy: boolean; reasons: string[]; store: string; stations: number; keys: number; halted?: string } {
     const { anchor, lineage } = this.parent.key, halted = this.#notices.reasonFor(anchor, lineage.path);
     const expired = this.#now() >= identityOf(this.parent.key)!.expiresMs ? "the AMF's key has expired" : undefined;
-    const reasons = [...new Set([...this.#storeFaults.values(), halted, expired, this.#renewals.clockTrouble])]
+    const reasons = [...new Set([...this.#faults.values(), halted, expired, this.#renewals.clockTrouble])]
       .filter((reason) => reason !== undefined);
     return {
       healthy: reasons.length === 0,
       reasons,
-      store: this.#storeFaults.size === 0 ? "up" : "down",
+      store: this.#storeIsUp ? "up" : "down",
       stations: this.#cards.size,
       keys: this.#terms.size,
       halted,
@@ -122,7 +131,7 @@ export class Authority {
 
   gauges(): Sample[] {
     return [
-      ["store_up", {}, Number(this.#storeFaults.size === 0)],
+      ["store_up", {}, Number(this.#storeIsUp)],
       ["stations", {}, this.#cards.size],
       ["keys", {}, this.#terms.size],
       ["notices", {}, this.#notices.all.length],
@@ -135,12 +144,17 @@ export class Authority {
     await this.parent.registry.close();
   }
 
+  get #storeIsUp(): boolean {
+    return !this.#faults.has("store") && !this.#faults.has("disk");
+  }
+
   get #known(): Known {
-    return { cards: this.#cards, terms: this.#terms, notices: this.#notices };
+    return { cards: this.#cards, terms: this.#terms, notices: this.#notices, successions: this.#successions };
   }
 
   async #start(): Promise<void> {
-    const { key } = this.parent, { listen, http } = this.options;
+    const { listen, http } = this.options, run = crypto.randomUUID(), self = () => this.#self(run);
+    await this.parent.followRotations(this.#schemes, this.#clock.settled());
     await this.#refresh();
     this.#link = new Server({
       address: listen,
@@ -151,12 +165,12 @@ export class Authority {
         telemetry: this.telemetry,
         now: this.#now,
         known: () => this.#known,
+        unfit: () => this.#faults.get("rotation"),
+        foreign: new Recent(1024),
         refresh: () => this.#refresh(),
       }),
-      self: {
-        credential: new TextEncoder().encode(toJson(key.lineage)),
-        signer: key.authority,
-        run: crypto.randomUUID(),
+      get self() {
+        return self();
       },
       recognise: (linkKey) =>
         Promise.resolve(this.#cards.has(stationId(linkKey)) ? { peer: stationId(linkKey), key: linkKey } : undefined),
@@ -169,16 +183,38 @@ export class Authority {
       },
       "POST /proofs": (request) => this.#takeProof(request),
     });
-    this.#watchStore("store", REFRESH_MS, async () => {
+    this.#watch("store", REFRESH_MS, async () => {
       await this.#refresh();
-      await this.#renewals.run(this.#known);
+      if (!this.#faults.has("rotation")) await this.#renewals.run(this.#known);
     });
-    this.#watchStore("disk", PROBE_MS, () => this.parent.registry.put(...HEARTBEAT, `${Date.now()}`));
+    this.#watch("rotation", REFRESH_MS, () => this.#followRotations());
+    this.#watch("disk", PROBE_MS, () => this.parent.registry.put(...HEARTBEAT, `${Date.now()}`));
   }
 
-  #watchStore(task: string, everyMs: number, work: () => Promise<void>): void {
-    const failed = (error: Error) => Promise.reject((this.#storeFaults.set(task, error.message), error));
-    const round = () => work().then(() => this.#storeFaults.delete(task), failed);
+  /** A station that has yet to hear of a new root learns of it here. */
+  #self(run: string): Self {
+    const { lineage, anchor, authority: signer } = this.parent.key;
+    const succession = this.#successions.find(({ successor }) => sameAnchor(successor, anchor));
+    return {
+      signer,
+      run,
+      get credential() {
+        return new TextEncoder().encode(toJson({ ...lineage, succession }));
+      },
+    };
+  }
+
+  async #followRotations(): Promise<void> {
+    const { parent } = this, before = parent.key;
+    await parent.followRotations(this.#schemes, this.#clock.settled());
+    if (parent.key !== before) this.telemetry.log("info", "rotated", { key: pathId(parent.key.lineage.path) });
+    const missed = await missedRotation(parent);
+    if (missed) throw new SibauthError("no-key", missed);
+  }
+
+  #watch(task: string, everyMs: number, work: () => Promise<void>): void {
+    const failed = (error: Error) => Promise.reject((this.#faults.set(task, error.message), error));
+    const round = () => work().then(() => this.#faults.delete(task), failed);
     this.#loops.every(everyMs, () => this.telemetry.watching(task, round));
   }
 
@@ -187,18 +223,20 @@ export class Authority {
     this.#cards = await enrolledStations(registry);
     this.#terms = new Map((await listTerms(registry)).map((term) => [term.keyId, term]));
     this.#notices = await this.parent.notices();
+    this.#successions = readSuccessions(this.parent.key.directory);
   }
 
   /** Anyone may bring a proof, since it stands on its own. */
   async #takeProof(request: Request): Promise<Response> {
     const refuse = (status: number, error: string) => Response.json({ error }, { status });
     if (!this.#proofs.spend()) return refuse(429, "too many proofs; try again in a second");
-    const text = await textWithin(request.body, MAX_PROOF_BYTES), { parent } = this, { anchor } = parent.key;
+    const text = await textWithin(request.body, MAX_PROOF_BYTES), { parent } = this;
     if (text === undefined) return refuse(413, `a proof has at most ${MAX_PROOF_BYTES} bytes`);
     try {
       const proof = parseDocument(PROOF, text, "the body");
-      const conviction = await checkProof(anchor, proof, this.options.schemes);
+      const conviction = await checkProofUnder(parent.keys.map(({ anchor }) => anchor), proof, this.#schemes);
       if (typeof conviction === "string") return refuse(422, `the proof does not hold: ${conviction}`);
+      const { anchor } = parent.over(conviction.path).key;
       if (!this.#notices.reasonFor(anchor, conviction.path)) {
         const notice = await halt(parent, conviction, { nowMs: this.#now() });
         await parent.registry.put("proof", noticeId(notice), formatDocument(PROOF, proof));

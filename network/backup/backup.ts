@@ -16,8 +16,7 @@ import {
 } from "../../platform/files.ts";
 import { isSqlite, snapshot } from "../../platform/sqlite-snapshot.ts";
 import { openRegistry, STORE_FILE } from "../issuer/registry.ts";
-import { RESTORED_FILE } from "../issuer/restores.ts";
-import { readKeyRecord, roleOf, SECRET_FILE, STATE_FILE } from "../keys/directory.ts";
+import { readKeyRecord, RESTORED_FILE, roleOf, SECRET_FILE, STATE_FILE } from "../keys/directory.ts";
 import { DISOWN_SQL, MARK_NAME } from "../slots/place.ts";
 import { CARD_FILE } from "../station/directory.ts";
 import { FILES_PREFIX, hasRegistry, MANIFEST, type Manifest, MANIFEST_ENTRY, REGISTRY_ENTRY } from "./format.ts";

@@ -25,11 +25,12 @@ async function contradiction(parent: Parent, { kind, path, slot, scope }: Convic
 
 /** Acts on a proof that has been checked. By default the notice goes as far up as the attacker is known to have got. */
 export async function halt(
-  parent: Parent,
+  named: Parent,
   conviction: Conviction,
   { nowMs, scope = conviction.scope }: { nowMs: number; scope?: Scope },
 ): Promise<Notice> {
-  const { finding, reach, path } = conviction, own = parent.key.lineage.path;
+  const { finding, reach, path } = conviction;
+  const parent = scope !== "amf" && canHalt(named, path) ? named : named.over(path), own = parent.key.lineage.path;
   if (SCOPES.indexOf(scope) > SCOPES.indexOf(reach)) {
     throw new SibauthError(
       "out-of-range",

@@ -188,6 +188,22 @@ export async function checkProof(
   return await weighEvidence(exhibit, proof);
 }
 
+/** The same under each of several roots, of which one is enough. */
+export async function checkProofUnder(
+  roots: readonly TrustAnchor[],
+  proof: Proof,
+  schemes: SchemeRegistry = new SchemeRegistry(),
+): Promise<Conviction | string> {
+  let outcome: Conviction | string = "no trust anchor is for a fail-stop scheme";
+  for (const anchor of roots) {
+    if (!(await schemes.load(anchor.scheme)).failStop) continue;
+    const exhibit = await examine(anchor, proof.suspect, schemes);
+    if (typeof exhibit !== "string") return await weighEvidence(exhibit, proof);
+    outcome = `its broadcast does not verify under this trust anchor (${exhibit})`;
+  }
+  return outcome;
+}
+
 /** The same, for a caller that has verified the proof's broadcast. */
 export async function weighEvidence(exhibit: Exhibit, proof: Proof): Promise<Conviction | string> {
   const fault = await evidenceFault(exhibit, proof);

@@ -191,7 +191,7 @@ export async function inquire(key: KeyDirectory, exhibit: Exhibit, options: Prov
       options.store,
       "read",
     );
-    return await askParent(parent, exhibit);
+    return await askParent(parent.over(exhibit.path), exhibit);
   }
   using stack = new DisposableStack();
   return await askStations(await openWitnesses(key, stack), exhibit, options);

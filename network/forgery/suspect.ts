@@ -111,3 +111,13 @@ export async function examine(
   const failStop = failStopOf(await schemes.load(anchor.scheme)), found = await verifyAgain(anchor, suspect, schemes);
   return typeof found === "string" ? found : { ...found, failStop };
 }
+
+/** The same under the first of these roots that it verifies under. */
+export async function examineUnder(
+  roots: readonly TrustAnchor[],
+  suspect: Suspect,
+  schemes: SchemeRegistry,
+): Promise<Exhibit | string> {
+  const found = await examine(roots[0], suspect, schemes);
+  return typeof found === "string" && roots.length > 1 ? examineUnder(roots.slice(1), suspect, schemes) : found;
+}

@@ -1,4 +1,5 @@
-import type { Identity, KeyPath } from "../../broadcast/identity.ts";
+import { join } from "node:path";
+import { type Identity, isUnder, type KeyPath } from "../../broadcast/identity.ts";
 import { SibauthError } from "../../errors.ts";
 import {
   authorityKeys,
@@ -20,12 +21,14 @@ import {
   type KeySecret,
   openHolder,
   openKeyDirectory,
+  parentAtHand,
   roleOf,
 } from "../keys/directory.ts";
-import { type Notices, noticesAtHand } from "../keys/notices.ts";
+import { type Notices, NOTICES_DIRECTORY, noticesAtHand } from "../keys/notices.ts";
 import { type Batch, batchFault, batchStatement, type Receipt } from "../slots/batch.ts";
 import type { Register } from "../slots/engine.ts";
 import { type AuditSettings, dealAuditKey } from "./audit-key.ts";
+import { generationInForce, generationsOf, servingDirectory } from "./generations.ts";
 import { pastCutOff } from "./recovery.ts";
 import { openRegistry } from "./registry.ts";
 import type { Registry } from "./stores/contract.ts";
@@ -73,13 +76,18 @@ export interface ChildRequest {
 export class Parent implements Registrar {
   #notices?: Notices;
 
+  /** Its keys, oldest first. */
+  #keys: Holder[];
+
   /** @internal */
   constructor(
     /** @internal */
-    readonly key: Holder,
+    public key: Holder,
     /** @internal */
     readonly registry: Registry,
-  ) {}
+  ) {
+    this.#keys = [key];
+  }
 
   /**
    * `store` is a new address for its PostgreSQL store, as after a failover. With an `access` of "read", the key opens on
@@ -91,6 +99,7 @@ export class Parent implements Registrar {
     store?: string,
     access?: "read" | "write",
   ): Promise<Parent> {
+    directory = servingDirectory(directory);
     const key = await openKeyDirectory(directory, schemes);
     if (roleOf(key) === "cell") {
       throw new SibauthError(
@@ -99,7 +108,40 @@ export class Parent implements Registrar {
         "name the AMF's or the root's directory",
       );
     }
-    return new Parent(await openHolder(key), await openRegistry(directory, store, access));
+    await using stack = new AsyncDisposableStack();
+    const parent = stack.use(new Parent(await openHolder(key), await openRegistry(directory, store, access)));
+    await parent.followRotations(schemes, Date.now());
+    stack.move();
+    return parent;
+  }
+
+  /** @internal */
+  get keys(): readonly Holder[] {
+    return this.#keys;
+  }
+
+  /**
+   * Opens the keys that its directory has been rotated to, and from now on issues with the one in force at `nowMs`.
+   * @internal
+   */
+  async followRotations(schemes: SchemeRegistry, nowMs: number): Promise<void> {
+    const { directory } = this.key, places = generationsOf(directory);
+    if (places.length === 1) return;
+    for (const place of places.slice(this.#keys.length)) {
+      this.#keys.push({ ...await openHolder(await openKeyDirectory(place, schemes)), directory });
+      this.#notices = undefined;
+    }
+    this.key = this.#keys[generationInForce(directory, nowMs)] ?? this.key;
+  }
+
+  /**
+   * The same parent, speaking with the key that `path` is under, if it has that one. It shares this one's registry.
+   * @internal
+   */
+  over(path: KeyPath): Parent {
+    const key = this.#keys.find(({ lineage }) => isUnder(path, lineage.path)) ?? this.key;
+    if (key === this.key) return this;
+    return Object.assign(new Parent(key, this.registry), { notices: () => this.notices() });
   }
 
   /**
@@ -143,7 +185,14 @@ export class Parent implements Registrar {
 
   /** Those that it issued, and those in its own and its parent's directory. Each call takes up what is new. */
   async notices(): Promise<Notices> {
-    const notices = this.#notices ??= await noticesAtHand(this.key);
+    if (!this.#notices) {
+      const found = await noticesAtHand(this.#keys[0]);
+      for (const above of this.#keys.flatMap((key) => parentAtHand(key) ?? [])) {
+        await found.addNew(join(above.directory, NOTICES_DIRECTORY));
+      }
+      this.#notices = found;
+    }
+    const notices = this.#notices;
     await notices.refresh();
     const known = new Set(notices.all.map(noticeId));
     for (const { name, text } of await this.registry.list(NOTICE_KIND)) {
@@ -157,7 +206,7 @@ export class Parent implements Registrar {
    * @internal
    */
   async register(lineage: Lineage, batch: Batch, endorsements: readonly Uint8Array[]): Promise<Receipt> {
-    const { anchor, authority, directory } = this.key;
+    const { anchor, authority, directory } = this.over(lineage.path).key;
     const refusal = (cause: string) =>
       new SibauthError("uncertified", `${directory} refuses to register the slots: ${cause}`);
     if (!await this.issued(lineage.path) || !await isCertified(anchor, lineage)) {

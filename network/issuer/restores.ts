@@ -4,9 +4,6 @@ import { type KeyPath, pathId } from "../../broadcast/identity.ts";
 import { type Format, formatDocument, parseDocument, time } from "../../documents.ts";
 import type { Registry, RegistryRow } from "./stores/contract.ts";
 
-/** A restore leaves this file in the directory of a root, an AMF or a station. */
-
-
 export interface Restore {
   backupMs: number;
   restoredMs: number;

@@ -13,6 +13,7 @@ import { id, membership } from "./cards.ts";
 export interface Invitation {
   /** Random, so that no contribution serves twice. */
   session: string;
+  scheme: string;
   cells: readonly CellName[];
   members: string[];
   threshold: number;
@@ -40,6 +41,7 @@ const field = v.pipe(bytes, v.maxLength(MAX_FIELD_BYTES));
 
 export const invitation = {
   session: id,
+  scheme: v.string(),
   cells: cellList,
   members: membership.members,
   threshold: integer(1, MAX_STATIONS),
@@ -58,8 +60,8 @@ export const making: v.GenericSchema<unknown, Making> = v.object({
   term: field,
 });
 
-export function ceremonyOf({ session, cells, members, threshold }: Invitation): Ceremony {
-  const context = sha256(transcript("ceremony", [session, cellId(cells), threshold, ...members]));
+export function ceremonyOf({ session, scheme, cells, members, threshold }: Invitation): Ceremony {
+  const context = sha256(transcript("ceremony", [session, scheme, cellId(cells), threshold, ...members]));
   return { context, sharing: { threshold, stations: members.length } };
 }
 

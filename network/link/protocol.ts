@@ -3,6 +3,7 @@ import * as v from "valibot";
 import { bytes, integer, time } from "../../documents.ts";
 import { radio } from "../../phone/certificates.ts";
 import { NOTICE } from "../../phone/notices.ts";
+import { SUCCESSION } from "../../phone/succession.ts";
 import { MAX_FIELDS, MAX_STATIONS } from "../../plugins/issuing.ts";
 import { MAX_MESSAGE_BYTES } from "../../rrc/message.ts";
 import { checkpoint } from "../audit/checkpoint.ts";
@@ -106,12 +107,15 @@ export const AUTHORITY_METHODS = {
       notices: v.array(v.string()),
       /** By its own clock. */
       timeMs: v.optional(time),
+      /** The public keys of the roots that it trusts. */
+      roots: v.optional(v.array(bytes)),
       complaints: v.optional(v.array(complaint)),
     }),
     reply: v.object({
       deliveries: v.array(v.object({ ...membership, record: KEY.schema, envelope: bytes, making: v.optional(making) })),
       notices: v.array(NOTICE.schema),
       peers: v.array(CARD.schema),
+      successions: v.optional(v.array(SUCCESSION.schema)),
       invitations: v.optional(v.array(v.object(invitation))),
       /** What the station has and the authority lacks, as after a restore. */
       lacks: v.optional(v.object({ keys: v.array(id), notices: v.array(v.string()) })),

@@ -3,10 +3,12 @@ import { basename, join } from "node:path";
 import * as v from "valibot";
 import { pathId } from "../../broadcast/identity.ts";
 import type { TrustAnchor } from "../../broadcast/trust.ts";
-import { bytes, type Format, formatDocument, toJson } from "../../documents.ts";
+import { bytes, type Format, formatDocument } from "../../documents.ts";
 import { SibauthError } from "../../errors.ts";
 import { ANCHOR } from "../../phone/anchor.ts";
 import { authoritySigner, isCertified } from "../../phone/certificates.ts";
+import { sameAnchor } from "../../phone/succession.ts";
+import type { TrustedRoot } from "../../phone/verifier.ts";
 import { type Address, formatAddress } from "../../platform/address.ts";
 import { readDocument } from "../../platform/documents.ts";
 import { createEntries, exists, filesIn, replaceFile, SECRET_MODE, writeNew } from "../../platform/files.ts";
@@ -23,6 +25,7 @@ import {
   SECRET_FILE,
   writeKeyDirectory,
 } from "../keys/directory.ts";
+import { rootsOf } from "../keys/successions.ts";
 import { CARD, type Card, type Membership, membership, STATION_NAME } from "../link/cards.ts";
 import type { Contribution, Invitation } from "../link/ceremony.ts";
 import { ENVELOPE_SEED_BYTES, envelopeKey } from "../link/envelope.ts";
@@ -125,6 +128,11 @@ export class StationDirectory {
     return readDocument(MEMBERS, join(this.keyDirectory(keyId), MEMBERS_FILE));
   }
 
+  /** The root that it was set up with, and those that have succeeded it. */
+  roots(): Promise<TrustedRoot[]> {
+    return rootsOf(this.anchor, [this.path]);
+  }
+
   /** Passes the mark of a restore on to each key, which keeps it until its peers have been heard. */
   markRestoredKeys(): void {
     if (!exists(join(this.path, RESTORED_FILE))) return;
@@ -133,14 +141,17 @@ export class StationDirectory {
   }
 
   async contribute(invitation: Invitation, schemes: SchemeRegistry): Promise<Contribution> {
-    const scheme = await schemes.load(this.anchor.scheme);
+    const scheme = await schemes.load(invitation.scheme);
     return contributeTo(invitation, this.#identity, { scheme, peers: this.peers, pins: this.pins.read() });
   }
 
   /** Checks a key against the trust anchor and its own share, and keeps it. Returns its id. */
   async install(delivery: Delivery, schemes: SchemeRegistry, records: Database): Promise<string> {
     const { record, members, dealtMs } = delivery;
-    if (toJson(record.anchor) !== toJson(this.anchor) || !await isCertified(this.anchor, record.lineage)) {
+    if (
+      !(await this.roots()).some((root) => sameAnchor(root, record.anchor)) ||
+      !await isCertified(record.anchor, record.lineage)
+    ) {
       throw new SibauthError("uncertified", "the authority dealt a key that the trust anchor does not certify");
     }
     const scheme = await schemes.load(record.anchor.scheme);

@@ -78,7 +78,13 @@ async function assemble(
   { keygen: { joint } }: Scheme,
 ): Promise<Uint8Array> {
   const { contributions, session, term } = making, key = publicKeyOf(record), { threshold } = key.sharing;
-  const ceremony = ceremonyOf({ session, cells: cellOf(key.path).cells, members, threshold });
+  const ceremony = ceremonyOf({
+    session,
+    scheme: record.anchor.scheme,
+    cells: cellOf(key.path).cells,
+    members,
+    threshold,
+  });
   // Fewer than t stations are hacked, so one of any t is honest, and its secret is in the key.
   const isRising = contributions.every(({ station }, i) => station > (contributions[i - 1]?.station ?? 0));
   if (!joint || !isRising || contributions.length < threshold) throw refusal("too few stations contributed to it");

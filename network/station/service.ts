@@ -12,6 +12,7 @@ import { SchemeRegistry } from "../../plugins/registry.ts";
 import { Feed } from "../feed/server.ts";
 import type { Order, SignedPeriod } from "../feed/signer.ts";
 import { Notices, NOTICES_DIRECTORY } from "../keys/notices.ts";
+import { readSuccessions } from "../keys/successions.ts";
 import { AuthorityLink } from "../link/authority-link.ts";
 import { type Card, stationId } from "../link/cards.ts";
 import type { Self } from "../link/handshake.ts";
@@ -86,7 +87,7 @@ export class StationService {
     const approvals = new Approvals(path), notices = new Notices([anchor]), settledNow = () => clock.settled();
     const context = this.#context = { approvals, notices, schemes, telemetry, now, settledNow };
     this.#loops = new Loops(({ message }) => telemetry.log("error", "fault", { reason: message }));
-    const authority = this.#authority = new AuthorityLink(options.authorities, self, anchor, now);
+    const authority = this.#authority = new AuthorityLink(options.authorities, self, notices, now);
     const memberOf = (station: string) => this.#memberOf(station);
     this.#keys = new Keyring({ directory, context, authority, memberOf, stock, sealEveryMs });
     this.#own = { id: stationId(card.linkKey), member: ownMember(card, this.#handlers) };
@@ -144,6 +145,7 @@ export class StationService {
     if (!this.#lock.tryLockSync(true)) {
       throw new SibauthError("taken", `a station is running in ${directory.path} already`, "stop that one first");
     }
+    for (const succession of readSuccessions(directory.path)) await notices.addSuccession(succession);
     await notices.addNew(join(directory.path, NOTICES_DIRECTORY));
     approvals.reload();
     const records = this.#context.records = await openSharedRecords(directory.keys);

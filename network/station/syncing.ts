@@ -1,8 +1,11 @@
 /** A station's exchange with its authority: notices, peers and keys come, and what the authority has lost goes back. */
 import { type CellName, cellOf, describeCells, pathId } from "../../broadcast/identity.ts";
 import { SibauthError } from "../../errors.ts";
-import { describeNotice, noticeId } from "../../phone/notices.ts";
+import { describeNotice, type Notice, noticeId } from "../../phone/notices.ts";
+import { sameAnchor, type Succession, withSuccessions } from "../../phone/succession.ts";
+import { formatTime } from "../../rrc/time.ts";
 import { saveNotice } from "../keys/notices.ts";
+import { readSuccessions, writeSuccessions } from "../keys/successions.ts";
 import type { AuthorityLink } from "../link/authority-link.ts";
 import { type Card, stationId } from "../link/cards.ts";
 import type { Complaint, Delivery } from "../link/protocol.ts";
@@ -29,6 +32,8 @@ export interface SyncingOptions {
 export class Syncing {
   /** Keys and invitations that it would not take, each with when to try again, and with a complaint if it has one. */
   readonly #refused = new Map<string, { untilMs: number; complaint?: Complaint }>();
+  /** Notices under roots that it does not know. */
+  readonly #foreign = new Set<string>();
   readonly #doubtedSinceMs = new Map<string, number>();
   /** The authority's process, and the keys whose slots and log have been compared with what that one knows. */
   #compared = { run: undefined as string | undefined, keys: new Set<string>() };
@@ -40,14 +45,18 @@ export class Syncing {
     for (const [name, { untilMs, complaint }] of this.#refused) {
       if (!complaint && performance.now() > untilMs) this.#refused.delete(name);
     }
-    const have = { keys: [...keys.ids, ...this.#refused.keys()], notices: notices.all.map(noticeId) };
-    const news = await authority.call("sync", { ...have, timeMs: now(), complaints: this.#complaints() });
-    for (const notice of news.notices) {
-      if (!await notices.add(notice, "a notice from the authority")) continue;
-      saveNotice(directory.path, notice);
-      telemetry.log("warn", "notice", { notice: describeNotice(notice) });
+    const news = await authority.call("sync", {
+      keys: [...keys.ids, ...this.#refused.keys()],
+      notices: [...notices.all.map(noticeId), ...this.#foreign],
+      roots: notices.roots.map(({ publicKey }) => publicKey),
+      timeMs: now(),
+      complaints: this.#complaints(),
+    });
+    for (const notice of news.notices) await this.#takeNotice(notice);
+    for (const succession of news.successions ?? []) {
+      await telemetry.watching("succession", () => this.#follow(succession));
     }
-    if (news.lacks) await this.#remind(news.lacks);
+    await telemetry.watching("reminding", () => news.lacks && this.#remind(news.lacks));
     this.options.onPeers(news.peers);
     for (const invitation of news.invitations ?? []) {
       await this.#attempt("contributing", invitation.session, invitation.cells, async () => {
@@ -56,7 +65,25 @@ export class Syncing {
       });
     }
     for (const delivery of news.deliveries) await this.#install(delivery);
-    if (!news.lacks) await this.#compare();
+    await this.#compare(new Set(news.lacks?.keys));
+  }
+
+  async #takeNotice(notice: Notice): Promise<void> {
+    const { directory, context: { notices, telemetry } } = this.options;
+    const isNew = await notices.add(notice).catch(() => void this.#foreign.add(noticeId(notice)));
+    if (!isNew) return;
+    saveNotice(directory.path, notice);
+    telemetry.log("warn", "notice", { notice: describeNotice(notice) });
+  }
+
+  async #follow(succession: Succession): Promise<void> {
+    const { directory: { path }, context: { notices, telemetry } } = this.options;
+    const roots = await withSuccessions(notices.roots, [succession], notices);
+    if (!roots.some((root) => sameAnchor(root, succession.successor))) throw new Error("its old root is halted");
+    writeSuccessions(path, [...readSuccessions(path), succession]);
+    await notices.addSuccession(succession);
+    this.#foreign.clear();
+    telemetry.log("info", "succession", { movesAt: formatTime(succession.movesAtMs) });
   }
 
   /** One cell's trouble must not hold up the others. Only a refusal on principle is remembered. */
@@ -109,15 +136,16 @@ export class Syncing {
   }
 
   /** Each new process of the authority may have been restored from a backup. */
-  async #compare(): Promise<void> {
+  async #compare(unknown: ReadonlySet<string>): Promise<void> {
     const { authority: { run }, keys, context } = this.options;
     if (run !== this.#compared.run) this.#compared = { run, keys: new Set() };
     const compared = this.#compared.keys;
     for (
-      const [key, { group, stock, sealer }] of [...keys.held].filter(([key]) => !compared.has(key)).slice(
-        0,
-        MAX_REMINDERS * 4,
-      )
+      const [key, { group, stock, sealer }] of [...keys.held].filter(([key]) => !compared.has(key) && !unknown.has(key))
+        .slice(
+          0,
+          MAX_REMINDERS * 4,
+        )
     ) {
       const compare = async () => (await stock.remindAuthority(), await sealer.remindAuthority());
       const isNew = group.own.batchStarts.size === 0;

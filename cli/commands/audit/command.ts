@@ -1,6 +1,7 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import type { Context } from "../../context.ts";
 import * as flag from "../../flags.ts";
+import { withPins } from "../../pins.ts";
 import { runExport, runSeal } from "./keeping.ts";
 import { runCheck, runList, runProof, runVerify } from "./reading.ts";
 
@@ -24,7 +25,7 @@ export function define(command: Command, context: Context): void {
       .option("--parent <dir>", "the AMF's key, which keeps the log (default: where it was at issue)")
       .addOption(flag.storeOption()).addOption(flag.atOption());
   const withArchive = (name: string, description: string) =>
-    command.command(name).description(description)
+    withPins(command.command(name)).description(description)
       .argument("<archive>", "a file from `sibauth audit export`")
       .addOption(flag.trustOption().makeOptionMandatory())
       .option("--known <file>", "a checkpoint or older archive that this one must continue", flag.repeated(String))

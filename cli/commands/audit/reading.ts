@@ -20,12 +20,14 @@ import { conclude, type Context, EXIT } from "../../context.ts";
 import * as flag from "../../flags.ts";
 import { placeJson, readCells, readToEnd } from "../../input.ts";
 import { counted, Output, printable, report } from "../../output.ts";
+import { pinned } from "../../pins.ts";
 import type { Heard } from "../../verdicts.ts";
 import { verifyBatch } from "../../verification.ts";
 import { entryJson, entryText, headJson, logJson, logText } from "./words.ts";
 
 interface ArchiveFlags extends flag.CommonFlags {
   trust: string[];
+  pin?: string[];
   known?: string[];
 }
 
@@ -62,7 +64,7 @@ async function reading(
   context: Context,
   work: (reading: Reading) => Promise<void>,
 ): Promise<void> {
-  const anchors = await readRoots(flags.trust);
+  const anchors = pinned(await readRoots(flags.trust), flags.pin);
   const known = (await Promise.all((flags.known ?? []).map((path) => readKnown(path, anchors)))).flat();
   using output = new Output(flags.output);
   try {
