@@ -31,3 +31,11 @@ Deno.test("keys are made one level at a time, and none outlives its parent", asy
   await shell.exits(2, "sibauth keygen --for sib1.hex --lifetime 30m --out x", /1 hour to 7 days/);
   await shell.ok("test ! -e x");
 });
+
+Deno.test("a new key's log is signed with ML-DSA, and a renewed one's as before", async () => {
+  using shell = await Shell.withKeys();
+  await shell.ok(`cp -r "$FIXTURES/frozen/1/schemes/borg" old
+    sibauth keygen cell --parent keys/amf --like old/cell --out next`);
+  const quorumOf = (key) => JSON.parse(shell.read(`${key}/key.json`)).lineage.certificates[1].audit.name;
+  assert.deepEqual(["keys/cell", "next"].map(quorumOf), ["ml-dsa", "ringtail"]);
+});

@@ -26,6 +26,7 @@ import { log } from "../log.ts";
 import { writeMessage } from "../messages.ts";
 import { Output, report } from "../output.ts";
 import { address, httpOption, serve, stopSignal } from "../service.ts";
+import { definePrune } from "./station-prune.ts";
 
 interface Flags extends flag.CommonFlags, flag.InputFlags, Partial<Radio> {
   dir: string;
@@ -166,6 +167,7 @@ export function define(command: Command, context: Context): void {
       const options = { authorities, listen, http, feed, stock, sealEveryMs, schemes: context.schemes, log };
       return serve(() => StationService.start(dir, options));
     });
+  definePrune(withDirectory("prune", "remove the keys that are long expired and sealed, with their records"));
   flag.withInputFlags(command.command("feed"))
     .description("stand in for a gNB: print each period's signed SIB1 as it begins; exit 1 if one goes unsigned")
     .argument("[file]", "the SIB1, and any other system information; standard input if absent or -")

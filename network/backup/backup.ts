@@ -10,14 +10,14 @@ import {
   exists,
   realPath,
   SECRET_MODE,
+  storageError,
   writeAll,
   writeNew,
   writeStream,
 } from "../../platform/files.ts";
 import { isSqlite, snapshot } from "../../platform/sqlite-snapshot.ts";
 import { openRegistry, STORE_FILE } from "../issuer/registry.ts";
-import { RESTORED_FILE } from "../issuer/restores.ts";
-import { readKeyRecord, roleOf, SECRET_FILE, STATE_FILE } from "../keys/directory.ts";
+import { readKeyRecord, RESTORED_FILE, roleOf, SECRET_FILE, STATE_FILE } from "../keys/directory.ts";
 import { DISOWN_SQL, MARK_NAME } from "../slots/place.ts";
 import { CARD_FILE } from "../station/directory.ts";
 import { FILES_PREFIX, hasRegistry, MANIFEST, type Manifest, MANIFEST_ENTRY, REGISTRY_ENTRY } from "./format.ts";
@@ -63,7 +63,9 @@ function* filesBelow(directory: string, prefix = ""): Generator<string> {
 
 async function addFile(tar: TarPackController, name: string, path: string): Promise<void> {
   const file = attempt(`read ${path}`, () => Deno.openSync(path)), { size } = file.statSync();
-  await file.readable.pipeTo(tar.add({ name, size, mode: SECRET_MODE, type: "file" }));
+  await file.readable.pipeTo(tar.add({ name, size, mode: SECRET_MODE, type: "file" })).catch((error) => {
+    throw storageError(`copy ${path}`, error);
+  });
 }
 
 async function dumpRegistry(directory: string, store: string | undefined, target: string): Promise<void> {

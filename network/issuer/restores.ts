@@ -4,14 +4,12 @@ import { type KeyPath, pathId } from "../../broadcast/identity.ts";
 import { type Format, formatDocument, parseDocument, time } from "../../documents.ts";
 import type { Registry, RegistryRow } from "./stores/contract.ts";
 
-/** A restore leaves this file in the directory of a root, an AMF or a station. */
-export const RESTORED_FILE = "restored";
-
 export interface Restore {
   backupMs: number;
   restoredMs: number;
 }
 
+/** A restore leaves this note in the file `restored`, and in a parent's registry. */
 export const RESTORE: Format<Restore> = {
   name: "sibauth-restore",
   title: "a note of a restore",

@@ -4,7 +4,7 @@ import { pathId } from "../../broadcast/identity.ts";
 import { SibauthError } from "../../errors.ts";
 import { createEntries, exists, realPath } from "../../platform/files.ts";
 import { type Access, DAMAGE_HINT, Database, type Layout } from "../../platform/sqlite.ts";
-import { type KeyDirectory, STATE_FILE } from "../keys/directory.ts";
+import { type KeyRecord, STATE_FILE } from "../keys/directory.ts";
 import { StationStore } from "./store.ts";
 
 /** It lies beside the keys' directories. */
@@ -53,9 +53,23 @@ export function addRecords(shared: Database, keyId: string): Promise<void> {
   });
 }
 
+/** Takes a key out of the shared file, if it is in there. It may be run again after a crash. */
+export async function removeRecords(keysDirectory: string, keyId: string): Promise<void> {
+  const path = join(keysDirectory, SHARED_FILE);
+  if (!exists(path)) return;
+  const shared = Database.open(path, SHARED_LAYOUT);
+  try {
+    const row = shared.get<{ number: number }>("SELECT number FROM keys WHERE id = ?", keyId);
+    if (row) await new StationStore(shared, row.number).erase();
+    await shared.write(() => shared.run("DELETE FROM keys WHERE id = ?", keyId));
+  } finally {
+    shared.close();
+  }
+}
+
 /** The records of the key in `directory`. A running station passes its shared file, and has all flushed off its thread. */
 export function openRecords(
-  { lineage }: KeyDirectory,
+  { lineage }: KeyRecord,
   directory: string,
   running?: Database,
   access?: Access,

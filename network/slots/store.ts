@@ -2,6 +2,7 @@
 import * as v from "valibot";
 import { toJson } from "../../documents.ts";
 import { SibauthError } from "../../errors.ts";
+import { pause } from "../../platform/loops.ts";
 import type { Database } from "../../platform/sqlite.ts";
 import { formatTime } from "../../rrc/time.ts";
 import { concat } from "../../schemes/bytes.ts";
@@ -56,6 +57,8 @@ export interface LogMarks {
 /** It is made at its first use, since a file of version 1 has none. */
 const MARKS_TABLE = "CREATE TABLE IF NOT EXISTS marks (number INTEGER PRIMARY KEY, marks TEXT NOT NULL) STRICT";
 const WITNESS_PAGE = 8192;
+/** Long enough for a writer that waits for the lock to get it. */
+const ERASE_PAUSE_MS = 10;
 
 type Row = Omit<LogRecord, "signers"> & { seq: number; signers: Uint8Array };
 
@@ -244,6 +247,20 @@ export class StationStore {
         }
       }
       return page;
+    });
+  }
+
+  /** Deletes all that the file has of this key, in short writes, so that another process is not kept from signing. */
+  async erase(): Promise<void> {
+    const { database } = this;
+    for (const [table, rows] of [["shares", 256], ["retired", 256], ["batches", 1]] as const) {
+      const sql =
+        `DELETE FROM ${table} WHERE rowid IN (SELECT rowid FROM ${table} WHERE rowid BETWEEN ? AND ? LIMIT ${rows})`;
+      while (await database.write(() => database.run(sql, ...this.#from(0))) > 0) await pause(ERASE_PAUSE_MS);
+    }
+    await database.write(() => {
+      database.run(MARKS_TABLE);
+      for (const table of ["marks", "sealed"]) database.run(`DELETE FROM ${table} WHERE rowid = ?`, this.number);
     });
   }
 

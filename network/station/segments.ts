@@ -1,6 +1,5 @@
 /** The last checkpoints that a station led, with their entries, from which a restored authority gets its log back. */
 import { basename, join } from "node:path";
-import type * as v from "valibot";
 import { type Format, formatDocument, parseDocument } from "../../documents.ts";
 import { exists, filesIn, readText } from "../../platform/files.ts";
 import { COUNTERSIGNER_SCHEMAS, type CountersignRequest } from "../audit/countersigner.ts";
