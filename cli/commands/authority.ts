@@ -59,7 +59,7 @@ async function add(parent: Parent, flags: Flags): Promise<void> {
   const { stations, threshold, lifetime: lifetimeMs } = flags, cells = await cellsOf(flags);
   const audit = { name: flags.audit, threshold: flags.auditThreshold };
   const plan = await addCell(parent, { cells, stations, threshold, lifetimeMs, audit, nowMs: flags.at ?? Date.now() });
-  if (threshold !== undefined) warnOfLoneSigners({ threshold, stations: stations.length });
+  warnOfLoneSigners({ threshold: plan.threshold, stations: stations.length });
   const cell = describeCells(cells), keyId = await firstKeyOf(parent, plan), names = stations.join(", ");
   const summary = keyId
     ? `cell ${cell} has its key on ${names}`

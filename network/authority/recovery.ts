@@ -4,6 +4,7 @@ import { toJson } from "../../documents.ts";
 import { isCertified } from "../../phone/certificates.ts";
 import { termsOf } from "../audit/checkpoint.ts";
 import type { Parent } from "../issuer/parent.ts";
+import { noteRecovery } from "../issuer/restores.ts";
 import type { KeyRecord } from "../keys/directory.ts";
 import { type Membership, seatsOf, stationId } from "../link/cards.ts";
 import { Refusal } from "../link/rpc.ts";
@@ -22,6 +23,7 @@ export async function recoverKey(
     throw new Refusal("this AMF did not issue that key");
   }
   const { authorityKeys, threshold } = termsOf(record), { cells } = cellOf(path), terms = await listTerms(registry);
+  if (!await registry.hasKey(path)) await noteRecovery(registry, path, dealtMs);
   await registry.addKey(path);
   if (terms.some((term) => term.keyId === keyId)) return true;
   const cards = await enrolledStations(registry);

@@ -9,6 +9,7 @@ import type { SchemeRegistry } from "../../plugins/registry.ts";
 import { generationDirectory, SERVED_FROM, SERVED_FROM_FILE } from "../issuer/generations.ts";
 import type { Parent } from "../issuer/parent.ts";
 import { openRegistry } from "../issuer/registry.ts";
+import { noteRotation } from "../issuer/restores.ts";
 import {
   type Holder,
   identityOf,
@@ -78,6 +79,7 @@ export async function rotate(parent: Parent, to: string, schemes: SchemeRegistry
     // Only what the old key vouched for is vouched for again.
     for (const card of (await enrolledStations(registry)).values()) await markAgain(parent, next, "station", card);
     for (const plan of await cellPlans(registry)) await markAgain(parent, next, "cell", plan);
+    await noteRotation(registry, keyId);
     // From here on, the new key's own empty registry can disown nothing.
     replaceFile(
       join(to, SERVED_FROM_FILE),

@@ -10,6 +10,7 @@ import {
   exists,
   realPath,
   SECRET_MODE,
+  storageError,
   writeAll,
   writeNew,
   writeStream,
@@ -62,7 +63,9 @@ function* filesBelow(directory: string, prefix = ""): Generator<string> {
 
 async function addFile(tar: TarPackController, name: string, path: string): Promise<void> {
   const file = attempt(`read ${path}`, () => Deno.openSync(path)), { size } = file.statSync();
-  await file.readable.pipeTo(tar.add({ name, size, mode: SECRET_MODE, type: "file" }));
+  await file.readable.pipeTo(tar.add({ name, size, mode: SECRET_MODE, type: "file" })).catch((error) => {
+    throw storageError(`copy ${path}`, error);
+  });
 }
 
 async function dumpRegistry(directory: string, store: string | undefined, target: string): Promise<void> {

@@ -18,6 +18,7 @@ import {
   SECRET_FILE,
   stationDirectory,
 } from "../keys/directory.ts";
+import { rootsOf } from "../keys/successions.ts";
 import { batchLeaves, commitmentsAt } from "../slots/batch.ts";
 import { openStation, type Station } from "../slots/station.ts";
 import {
@@ -32,7 +33,7 @@ import {
   unregisteredStatement,
   validDenials,
 } from "./proof.ts";
-import { examine, type Exhibit, type Suspect } from "./suspect.ts";
+import { examine, examineUnder, type Exhibit, type Suspect } from "./suspect.ts";
 
 /** What {@link proveForgery} found: a proof, or the reason why there is none. */
 export type Inquiry =
@@ -178,7 +179,7 @@ async function openWitnesses(key: KeyDirectory, stack: DisposableStack): Promise
 export async function proveForgery(directory: string, suspect: Suspect, options: ProveOptions = {}): Promise<Inquiry> {
   const { schemes = new SchemeRegistry() } = options;
   const key = await openKeyDirectory(directory, schemes);
-  const exhibit = await examine(key.anchor, suspect, schemes);
+  const exhibit = await examineUnder(await rootsOf(key.anchor, [directory]), suspect, schemes);
   return typeof exhibit === "string" ? { finding: "invalid", reason: exhibit } : await inquire(key, exhibit, options);
 }
 

@@ -9,6 +9,7 @@ export interface Restore {
   restoredMs: number;
 }
 
+/** A restore leaves this note in the file `restored`, and in a parent's registry. */
 export const RESTORE: Format<Restore> = {
   name: "sibauth-restore",
   title: "a note of a restore",
@@ -18,6 +19,9 @@ export const RESTORE: Format<Restore> = {
 
 /** The kinds under which a registry notes each restore, and each key that came from a backup. */
 const RESTORE_KIND = "restore", RESTORED_KEY_KIND = "restored-key";
+
+/** For each AMF key that the registry was rotated to, the restores that came before, and so cost that key nothing. */
+const EARLIER_KIND = "earlier-restores";
 
 /** A backup's rows, with the notes that say that they are a backup's. */
 export function* noted(rows: Iterable<RegistryRow>, restore: Restore): Generator<RegistryRow> {
@@ -30,7 +34,9 @@ export function* noted(rows: Iterable<RegistryRow>, restore: Restore): Generator
 
 /** Whether the key may have been issued after a backup that the registry came from. A path states only its expiry. */
 export async function mayLackKey(registry: Registry, path: KeyPath): Promise<boolean> {
-  return (await registry.list(RESTORE_KIND)).some(({ text }) =>
+  const earlier = await registry.get(EARLIER_KIND, pathId(path.slice(0, 1))) ?? "";
+  return (await registry.list(RESTORE_KIND)).some(({ name, text }) =>
+    !earlier.includes(name) &&
     parseDocument(RESTORE, text, "a note in the store").backupMs < path.at(-1)!.identity.expiresMs
   );
 }
@@ -38,4 +44,14 @@ export async function mayLackKey(registry: Registry, path: KeyPath): Promise<boo
 /** Whether the key came from a backup, so that it may have slots that the registry has not seen. */
 export async function mayLackSlots(registry: Registry, path: KeyPath): Promise<boolean> {
   return await registry.get(RESTORED_KEY_KIND, pathId(path)) !== undefined;
+}
+
+export async function noteRotation(registry: Registry, keyId: string): Promise<void> {
+  await registry.create(EARLIER_KIND, keyId, (await registry.list(RESTORE_KIND)).map(({ name }) => name).join(" "));
+}
+
+/** A key that the registry should have had shows a restore, even one that was made with a plain copy. */
+export async function noteRecovery(registry: Registry, path: KeyPath, nowMs: number): Promise<void> {
+  await registry.put(RESTORED_KEY_KIND, pathId(path), "");
+  await registry.put(RESTORE_KIND, pathId(path), formatDocument(RESTORE, { backupMs: 0, restoredMs: nowMs }));
 }
