@@ -4,7 +4,7 @@ import { cellNames, parseSib1 } from "../../broadcast/trust.ts";
 import { SibauthError } from "../../errors.ts";
 import { latestTerm, listTerms } from "../../network/authority/dealing.ts";
 import { addCell, enrol, enrolledStations, removeCell, removeStation } from "../../network/authority/enrolment.ts";
-import { type CellPlan, cellPlans } from "../../network/authority/plans.ts";
+import { type CellPlan, cellPlans, haltOfPlan } from "../../network/authority/plans.ts";
 import { rotate } from "../../network/authority/rotation.ts";
 import { Authority, isServed, openAmf } from "../../network/authority/service.ts";
 import type { Parent } from "../../network/issuer/parent.ts";
@@ -95,7 +95,7 @@ async function list(parent: Parent, flags: Flags): Promise<void> {
       cell = describeCells(plan.cells);
     const stations = plan.members.map((id) => cards.get(id)?.name ?? "(removed)");
     const expiresAt = path ? formatTime(cellOf(path).expiresMs) : null,
-      halted = path && notices.reasonFor(parent.over(path).key.anchor, path);
+      halted = path ? notices.reasonFor(parent.over(path).key.anchor, path) : haltOfPlan(notices, plan);
     const state = halted ?? (path ? `key until ${expiresAt}` : "its stations have yet to make its key");
     announce({
       json: { kind: "cell", cell, threshold, stations, keyId, expiresAt, halted },

@@ -7,6 +7,7 @@ import { formatAddress } from "../../platform/address.ts";
 import { until } from "../../platform/waiting.ts";
 import { exampleSib1 } from "../../rrc/example.ts";
 import { Air } from "../testing/air.ts";
+import { makeKeys } from "../testing/ceremony.ts";
 import { buildGnb, hasGcc } from "../testing/gnb.ts";
 import { hasPostgres, Postgres } from "../testing/postgres.ts";
 import { Shell, SIBAUTH } from "../testing/shell.ts";
@@ -112,6 +113,7 @@ Deno.test("two authorities share one PostgreSQL store, and either will do", { ig
   using postgres = Postgres.start();
   // The first key is due for renewal, which both will see.
   await using lab = await create({ store: postgres.url(), nowMs: Date.now() - 23 * 3_600_000 });
+  await makeKeys(lab, Date.now() - 23 * 3_600_000);
   const flags = [...stock(64), "--authority", formatAddress(lab.address("authority-2"))];
   await Promise.all([lab.start("authority-2"), lab.startAll(...flags)]);
   await until("the key is renewed", async () => (await lab.health("north")).keys.length === 2);

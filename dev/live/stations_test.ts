@@ -5,17 +5,15 @@ import { decodeFields } from "../../broadcast/header.ts";
 import { HOUR_MS } from "../../broadcast/identity.ts";
 import { formatDocument } from "../../documents.ts";
 import { removeStation } from "../../network/authority/enrolment.ts";
-import { Authority } from "../../network/authority/service.ts";
 import { PROOF } from "../../network/forgery/proof.ts";
 import { proveForgery } from "../../network/forgery/prove.ts";
 import { readTrustAnchor } from "../../network/keys/trust.ts";
 import { forgeFromShares } from "../../network/lab/drill.ts";
-import { Lab, STATIONS } from "../../network/lab/processes.ts";
+import { STATIONS } from "../../network/lab/processes.ts";
 import { Client } from "../../network/link/client.ts";
 import { STATION_METHODS } from "../../network/link/protocol.ts";
 import { Approvals } from "../../network/station/approvals.ts";
 import { createStation, StationDirectory } from "../../network/station/directory.ts";
-import { StationService } from "../../network/station/service.ts";
 import { Verifier } from "../../phone/verifier.ts";
 import { until } from "../../platform/waiting.ts";
 import { loadPlugin } from "../../plugins/loader.ts";
@@ -25,28 +23,10 @@ import { statedTimeMs } from "../../rrc/approval.ts";
 import { exampleSi, exampleSib1 } from "../../rrc/example.ts";
 import { parseMessage, withoutExtension } from "../../rrc/message.ts";
 import { Air, openFeed } from "../testing/air.ts";
+import { network } from "../testing/network.ts";
 import { PROJECT, Shell } from "../testing/shell.ts";
 
 const SIB1 = exampleSib1();
-
-async function network({ now = Date.now, authorityNow = now, station = {}, ...more } = {}) {
-  const stack = new AsyncDisposableStack(), events = [];
-  const lab = stack.use(await Lab.create({ sib1s: [SIB1], audit: { name: "ml-dsa" }, ...more }));
-  const log = (from) => (level, event, fields) => events.push({ from, level, event, ...fields });
-  const listen = lab.address("authority");
-  const { schemes } = more, http = lab.address("authority", "http");
-  const authority = stack.use(
-    await Authority.start(lab.path("amf"), { listen, http, schemes, now: authorityNow, log: log("amf") }),
-  );
-  const stations = [];
-  for (const name of STATIONS) {
-    const options = { authorities: [listen], http: lab.address(name, "http"), stock: 128, now, log: log(name) };
-    stations.push(stack.use(await StationService.start(lab.path(name), { ...options, schemes, ...station })));
-  }
-  stack.defer(() => assert.deepEqual(events.filter(({ event }) => event === "fault"), []));
-  await lab.stocked();
-  return { lab, authority, stations, events, [Symbol.asyncDispose]: () => stack.disposeAsync() };
-}
 
 async function dialAs(directory, address) {
   const { self } = await StationDirectory.open(directory);

@@ -1,5 +1,6 @@
 /** A gNB and a phone for tests of the running network. */
 import assert from "node:assert/strict";
+import type { TrustAnchor } from "../../broadcast/trust.ts";
 import type { Verdict } from "../../broadcast/verdict.ts";
 import { broadcast, type Period } from "../../network/feed/client.ts";
 import { feedLines } from "../../network/feed/lines.ts";
@@ -16,8 +17,15 @@ export class Air {
   readonly #stop = new AbortController();
   readonly #done: Promise<void>;
 
-  constructor(lab: Lab, sib1: Uint8Array, now: () => number = Date.now, schemes?: SchemeRegistry) {
-    const phone = new Verifier({ anchors: [readTrustAnchor(lab.trust)], schemes }), { signal } = this.#stop;
+  /** The phone trusts the lab's root, unless `anchors` are given. */
+  constructor(
+    lab: Lab,
+    sib1: Uint8Array,
+    now: () => number = Date.now,
+    schemes?: SchemeRegistry,
+    anchors?: TrustAnchor[],
+  ) {
+    const phone = new Verifier({ anchors: anchors ?? [readTrustAnchor(lab.trust)], schemes }), { signal } = this.#stop;
     this.#done = (async () => {
       for await (const period of broadcast(sib1, { sockets: lab.sockets, startMs: now() + LEAD_MS, signal, now })) {
         const [found] = period.bytes ? await phone.receive({ bytes: period.bytes, arrivalMs: period.startMs }) : [];

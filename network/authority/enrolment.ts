@@ -4,15 +4,17 @@ import { cellId, type CellName, describeCells } from "../../broadcast/identity.t
 import { cellExpiry, DEFAULT_CELL_LIFETIME_MS } from "../../broadcast/lifetime.ts";
 import { formatDocument, parseDocument } from "../../documents.ts";
 import { SibauthError } from "../../errors.ts";
+import { noticeId } from "../../phone/notices.ts";
 import { sharingFor } from "../../plugins/issuing.ts";
 import { type AuditSettings, auditTerms } from "../issuer/audit-key.ts";
 import { checkParent } from "../issuer/keygen.ts";
 import type { Parent } from "../issuer/parent.ts";
+import { PLAN_KIND } from "../issuer/revocation.ts";
 import type { Registry } from "../issuer/stores/contract.ts";
 import { CARD, type Card, stationId } from "../link/cards.ts";
 import { checkPlan, deal } from "./dealing.ts";
 import { mark } from "./marks.ts";
-import { type CellPlan, PLAN } from "./plans.ts";
+import { type CellPlan, noticesNaming, PLAN } from "./plans.ts";
 
 /** By station id. */
 export async function enrolledStations(registry: Registry): Promise<Map<string, Card>> {
@@ -63,13 +65,22 @@ export async function addCell(parent: Parent, request: CellRequest): Promise<Cel
       "see `sibauth authority list`",
     );
   });
+  const notices = await parent.notices(), recoversFrom = noticesNaming(notices, cells).map(noticeId);
+  notices.refuseHalted(parent.key, "issue keys");
   // As it will be read back, since that is what the mark must fit.
-  const plan = v.parse(PLAN.schema, { cells, members, threshold, lifetimeMs, audit, serial: crypto.randomUUID() });
+  const plan = v.parse(PLAN.schema, {
+    cells,
+    members,
+    threshold,
+    lifetimeMs,
+    audit,
+    serial: crypto.randomUUID(),
+    recoversFrom,
+  });
   await mark(parent, "cell", plan);
-  (await parent.notices()).refuseHalted(parent.key, "issue keys");
   if (parent.key.scheme.keygen.joint) await checkPlan(parent, plan, cards);
   else await deal(parent, plan, cards, { number: 1, nowMs });
-  await parent.registry.put("cell", cellId(cells), formatDocument(PLAN, plan));
+  await parent.registry.put(PLAN_KIND, cellId(cells), formatDocument(PLAN, plan));
   return plan;
 }
 
@@ -83,8 +94,8 @@ export async function removeStation({ registry }: Parent, name: string): Promise
 
 /** Its key is not renewed. */
 export async function removeCell({ registry }: Parent, cells: readonly CellName[]): Promise<void> {
-  if (await registry.get("cell", cellId(cells)) === undefined) {
+  if (await registry.get(PLAN_KIND, cellId(cells)) === undefined) {
     throw new SibauthError("not-found", `cell ${describeCells(cells)} was not added`, "see `sibauth authority list`");
   }
-  await registry.remove("cell", cellId(cells));
+  await registry.remove(PLAN_KIND, cellId(cells));
 }

@@ -1,10 +1,12 @@
 /** How each cell's keys are dealt. Plans live in the registry, so several authorities can share them. */
 import * as v from "valibot";
-import type { CellName } from "../../broadcast/identity.ts";
+import { type CellName, sameCells } from "../../broadcast/identity.ts";
 import { type Format, integer, parseDocument } from "../../documents.ts";
 import { cellList } from "../../phone/certificates.ts";
+import { describeNotice, type Notice, noticeId, type NoticeSet } from "../../phone/notices.ts";
 import { QUORUM_NAMES } from "../../schemes/quorum/quorum.ts";
 import type { AuditSettings } from "../issuer/audit-key.ts";
+import { PLAN_KIND } from "../issuer/revocation.ts";
 import type { Registry } from "../issuer/stores/contract.ts";
 import { id } from "../link/cards.ts";
 
@@ -18,6 +20,8 @@ export interface CellPlan {
   audit: AuditSettings;
   /** Tells this plan from the cell's earlier ones. */
   serial: string;
+  /** The notices that named the cell when it was added. Any other holds its first key back. */
+  recoversFrom?: string[];
 }
 
 export const PLAN: Format<CellPlan> = {
@@ -31,9 +35,22 @@ export const PLAN: Format<CellPlan> = {
     lifetimeMs: integer(1),
     audit: v.object({ name: v.optional(v.picklist(QUORUM_NAMES)), threshold: v.optional(integer(1)) }),
     serial: v.string(),
+    recoversFrom: v.optional(v.array(v.string())),
   }),
 };
 
 export async function cellPlans(registry: Registry): Promise<CellPlan[]> {
-  return (await registry.list("cell")).map(({ text }) => parseDocument(PLAN, text, "a cell in the store"));
+  return (await registry.list(PLAN_KIND)).map(({ text }) => parseDocument(PLAN, text, "a cell in the store"));
+}
+
+export function noticesNaming(notices: NoticeSet, cells: readonly CellName[]): Notice[] {
+  return notices.all.filter((notice) =>
+    notice.cells?.some((named) => cells.some((cell) => sameCells([cell], [named])))
+  );
+}
+
+/** Why a plan that has no key yet gets none, if so. */
+export function haltOfPlan(notices: NoticeSet, { cells, recoversFrom = [] }: CellPlan): string | undefined {
+  const notice = noticesNaming(notices, cells).find((each) => !recoversFrom.includes(noticeId(each)));
+  return notice && describeNotice(notice);
 }

@@ -16,7 +16,7 @@ import type { AuthorityMethods, Complaint } from "../link/protocol.ts";
 import type { Request } from "../link/rpc.ts";
 import { Ceremonies } from "./ceremonies.ts";
 import { checkPlan, deal, forget, isDue, type Term } from "./dealing.ts";
-import { type CellPlan, cellPlans } from "./plans.ts";
+import { type CellPlan, cellPlans, haltOfPlan } from "./plans.ts";
 
 type Report = Request<AuthorityMethods, "sync">;
 
@@ -98,6 +98,8 @@ export class Renewals {
     const isWanted = last ? isDue(parent, plan, last, nowMs) : terms.length === 0 || clock.uptimeMs >= SETTLE_MS;
     if (!ceremony && !isWanted && complaints.length === 0) return;
     for (const { path } of [last ?? [], terms[0] ?? []].flat()) refuseHaltedCell(parent, notices, path);
+    const halted = terms.length === 0 && haltOfPlan(notices, plan);
+    if (halted) throw new SibauthError("halted", halted);
     if (this.clockTrouble) throw new SibauthError("out-of-time", this.clockTrouble);
     // A fresh jump is followed only as far as a key lives, so that a wrong clock at most doubles a key's life.
     const isSteady = complaints.length > 0 || terms.length === 0 || nowMs - clock.settled() <= plan.lifetimeMs;

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import * as v from "valibot";
 import { DAY_MS } from "../../broadcast/identity.ts";
+import { makeKeys } from "../../dev/testing/ceremony.ts";
 import { formatDocument, toJson } from "../../documents.ts";
 import { until } from "../../platform/waiting.ts";
 import { SchemeRegistry } from "../../plugins/registry.ts";
@@ -22,7 +23,7 @@ import { stationHandlers } from "../station/handlers.ts";
 import { StationService } from "../station/service.ts";
 import { deal, readDeal } from "./dealing.ts";
 import { addCell, enrol, enrolledStations, removeStation } from "./enrolment.ts";
-import { cellPlans } from "./plans.ts";
+import { cellPlans, haltOfPlan } from "./plans.ts";
 import { Authority, openAmf } from "./service.ts";
 
 const SIB1 = exampleSib1(), schemes = new SchemeRegistry(), listen = { hostname: "127.0.0.1", port: 0 };
@@ -32,6 +33,7 @@ function test(name, work) {
   Deno.test(name, async () => {
     await using stack = new AsyncDisposableStack();
     const lab = stack.use(await Lab.create({ sib1s: [SIB1], audit: { name: "ml-dsa" } }));
+    await makeKeys(lab);
     const amf = stack.use(await openAmf(lab.path("amf"), schemes)), anchor = readTrustAnchor(lab.trust);
     const east = await createStation(lab.path("east"), { name: "east", address: lab.address("north"), anchor });
     const start = async (options) => stack.use(await Authority.start(lab.path("amf"), { listen, ...options }));
@@ -152,4 +154,13 @@ Deno.test("a station tells a peer only of the keys that both hold", () => {
   const { batches } = stationHandlers(() => [{ own }], () => true);
   assert.deepEqual(batches({ key: "key" }, "north"), [0]);
   assert.throws(() => batches({ key: "key" }, "east"), /no such key/);
+});
+
+test("a cell that is revoked before it has a key gets none until it is added again", async ({ amf }) => {
+  const cells = [{ plmn: "001-01", nci: 7 }],
+    add = () => addCell(amf, { cells, stations: ["north"], nowMs: Date.now() });
+  const plan = await add();
+  await revoke(amf, () => false, Date.now(), cells);
+  assert.match(haltOfPlan(await amf.notices(), plan), /halted cell 001-01 000000007/);
+  assert.equal(haltOfPlan(await amf.notices(), await add()), undefined);
 });

@@ -1,5 +1,12 @@
 /** How the root or an AMF comes to issue a notice. */
-import { type CellName, describeHolder, type Identity, isUnder, type KeyPath } from "../../broadcast/identity.ts";
+import {
+  cellId,
+  type CellName,
+  describeHolder,
+  type Identity,
+  isUnder,
+  type KeyPath,
+} from "../../broadcast/identity.ts";
 import { formatDocument } from "../../documents.ts";
 import { SibauthError } from "../../errors.ts";
 import { NOTICE, type Notice, noticeId, noticeStatement } from "../../phone/notices.ts";
@@ -9,6 +16,9 @@ import { type KeyRecord, roleOf } from "../keys/directory.ts";
 import { saveNotice } from "../keys/notices.ts";
 import { NOTICE_KIND, type Parent } from "./parent.ts";
 import { nextCutOff } from "./recovery.ts";
+
+/** The kind under which a registry keeps the plan of each cell that its authority serves. */
+export const PLAN_KIND = "cell";
 
 /** Whether the parent's notice may name this key. */
 export function canHalt({ key }: Parent, path: KeyPath): boolean {
@@ -65,7 +75,9 @@ export async function revoke(
 ): Promise<Notice> {
   const paths = await liveKeys(parent, nowMs, isTarget), found = paths.map((path) => path.at(-1)!.identity);
   const named = [...cells, ...found.flatMap((identity) => identity.role === "cell" ? identity.cells : [])];
-  const unknown = await byIdentity(parent, named, nowMs);
+  // A cell that an authority serves may be waiting for its first key, which the notice then holds back.
+  const isAwaited = paths.length === 0 && cells.length > 0 && await parent.registry.get(PLAN_KIND, cellId(cells));
+  const unknown = isAwaited ? { cells } : await byIdentity(parent, named, nowMs);
   if (paths.length === 0 && !unknown.cells) {
     throw new SibauthError(
       "not-found",

@@ -16,6 +16,8 @@ const REST_MS = 500;
 /** Between batches that only make up for a peer's empty vault, since a peer can pretend that for ever. */
 const TOP_UP_MS = 2000;
 
+/** How long the first batch of a new key waits for the stations that have yet to get the key. */
+const GATHER_MS = 1000;
 /** More would time out together. */
 const MAX_FILLS = 4;
 
@@ -36,6 +38,7 @@ export class Stock {
   /** How many batches each peer had when this station last compared. */
   readonly #compared = new Map<number, number>();
   readonly #fetching = new Set<number>();
+  readonly #openedAtMs = performance.now();
   #filledAtMs = -Infinity;
   #filling = false;
   /** What it found to be wanted, and when it looks again. */
@@ -61,6 +64,7 @@ export class Stock {
   #shortfall(): number {
     const { group } = this, trusted = group.trusted(), nowMs = performance.now();
     if (trusted.length < group.threshold || !group.keepsStock || group.own.halted) return 0;
+    if (nowMs < this.#openedAtMs + GATHER_MS && group.up().length < group.all().length) return 0;
     const common = sizeOf(group.stock(trusted, trusted.length));
     if (common >= this.target) return 0;
     if (sizeOf(group.stock(trusted)) >= 2 * this.target && nowMs < this.#filledAtMs + TOP_UP_MS) return 0;
