@@ -1,32 +1,64 @@
-/** How to read a SQLite file where its index, the `-shm` file, cannot be written: on a read-only or full disk. */
-import { pathToFileURL } from "node:url";
+/**
+ * Reads a SQLite file where its index, the `-shm` file, cannot be written: on a read-only or full disk. SQLite's own
+ * ways to do that need a `file:` URI, which Deno takes for a relative path unless it has every permission.
+ *
+ * @module
+ */
+import { DatabaseSync } from "node:sqlite";
 import { SibauthError } from "../errors.ts";
 import { attempt, exists, realPath } from "./files.ts";
 
-/** A way to open a database without writing. */
-export interface Reading {
-  uri: string;
-  /** To run before anything is read. */
-  setup: string;
-  /** Throws if what was read so far cannot be trusted. */
-  check(): void;
-}
+const LOG_MAGIC = 0x377f0682, LOG_HEADER_BYTES = 32, FRAME_HEADER_BYTES = 24;
 
-export function readingOf(path: string): Reading {
-  const real = realPath(path), log = `${real}-wal`, uri = `${pathToFileURL(real)}?mode=ro`;
-  // A process that has the database open keeps both files, and SQLite's locks then guard the reader.
-  if (exists(log) && exists(`${real}-shm`)) return { uri: `${uri}&readonly_shm=1`, setup: "", check() {} };
-
-  // Otherwise no lock keeps out a writer that starts later, so the reader must notice one.
-  const stamp = () => [real, log].map(stampOf).join(), before = stamp();
-  function check(): void {
-    if (stamp() === before) return;
+/** A copy in memory, with the commits in the write-ahead log. It refuses every write. */
+export function openCopy(path: string): DatabaseSync {
+  const real = realPath(path), files = [real, `${real}-wal`], before = files.map(stampOf).join();
+  const [file, log] = files.map((each) =>
+    exists(each) ? attempt(`read ${each}`, () => Deno.readFileSync(each)) : new Uint8Array()
+  );
+  // No lock keeps a writer out, so the reader must notice one.
+  if (files.map(stampOf).join() !== before) {
     throw new SibauthError("storage", `${path} changed while it was read`, "run the command again");
   }
-  // `immutable` would pass over the commits in a log. In exclusive mode SQLite indexes the log in its own memory.
-  return stampOf(log) === undefined
-    ? { uri: `${uri}&immutable=1`, setup: "", check }
-    : { uri: `${uri}&vfs=unix-none`, setup: "PRAGMA locking_mode = EXCLUSIVE", check };
+  const copy = new DatabaseSync(":memory:") as DatabaseSync & { deserialize(image: Uint8Array): void };
+  // These two bytes of the header ask for a log, which a database in memory cannot have.
+  copy.deserialize(withCommits(file, log).fill(1, 18, 20));
+  copy.exec("PRAGMA query_only = ON");
+  return copy;
+}
+
+/** Applies a log up to its last whole commit, as "Database File Format", section 4, of SQLite's manual describes. */
+function withCommits(file: Uint8Array, log: Uint8Array): Uint8Array {
+  const view = new DataView(log.buffer, log.byteOffset, log.length), word = (at: number) => view.getUint32(at);
+  if (log.length < LOG_HEADER_BYTES || (word(0) & ~1) !== LOG_MAGIC) return file;
+  const isLittleEndian = word(0) === LOG_MAGIC, pageBytes = word(8), frameBytes = FRAME_HEADER_BYTES + pageBytes;
+  let first = 0, second = 0;
+  function sum(from: number, length: number): void {
+    for (let at = from; at < from + length; at += 8) {
+      first = (first + view.getUint32(at, isLittleEndian) + second) >>> 0;
+      second = (second + view.getUint32(at + 4, isLittleEndian) + first) >>> 0;
+    }
+  }
+  const isSumAt = (at: number) => word(at) === first && word(at + 4) === second;
+  sum(0, 24);
+  if (!isSumAt(24)) return file;
+
+  let lastCommit = 0;
+  for (let at = LOG_HEADER_BYTES; at + frameBytes <= log.length; at += frameBytes) {
+    sum(at, 8);
+    sum(at + FRAME_HEADER_BYTES, pageBytes);
+    // A frame with other salts is left over from before the log started again.
+    if (word(at + 8) !== word(16) || word(at + 12) !== word(20) || !isSumAt(at + 16)) break;
+    if (word(at + 4) > 0) lastCommit = at;
+  }
+  if (lastCommit === 0) return file;
+  const image = new Uint8Array(word(lastCommit + 4) * pageBytes);
+  image.set(file.subarray(0, image.length));
+  for (let at = LOG_HEADER_BYTES; at <= lastCommit; at += frameBytes) {
+    const offset = (word(at) - 1) * pageBytes;
+    if (offset < image.length) image.set(log.subarray(at + FRAME_HEADER_BYTES, at + frameBytes), offset);
+  }
+  return image;
 }
 
 /** Undefined for a file that is missing or empty. */

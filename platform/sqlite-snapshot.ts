@@ -1,7 +1,7 @@
 /** A copy of a SQLite file as it was at one moment, while other processes write to it. */
 import { DatabaseSync, type SQLInputValue } from "node:sqlite";
 import { attempt, chunksOf, SECRET_MODE, writeNew } from "./files.ts";
-import { type Reading, readingOf } from "./sqlite-reading.ts";
+import { openCopy } from "./sqlite-reading.ts";
 
 export function isSqlite(path: string): boolean {
   const [start = new Uint8Array()] = chunksOf(path);
@@ -9,16 +9,15 @@ export function isSqlite(path: string): boolean {
 }
 
 /** Opens the file, and begins the transaction that fixes what is seen of it. */
-function begin(path: string, reading?: Reading): { source: DatabaseSync; reading?: Reading } {
+function begin(path: string): DatabaseSync {
   let source;
   try {
-    source = new DatabaseSync(reading?.uri ?? path, { readOnly: reading !== undefined });
-    source.exec(`${reading?.setup ?? ""}; PRAGMA busy_timeout = 60000; BEGIN; SELECT count(*) FROM sqlite_schema`);
-    return { source, reading };
-  } catch (error) {
+    source = new DatabaseSync(path);
+    source.exec("PRAGMA busy_timeout = 60000; BEGIN; SELECT count(*) FROM sqlite_schema");
+    return source;
+  } catch {
     source?.close();
-    if (reading) throw error;
-    return begin(path, readingOf(path));
+    return openCopy(path);
   }
 }
 
@@ -42,7 +41,7 @@ export function snapshot(path: string, target: string, replaced: ReadonlyMap<str
   writeNew(target, "", SECRET_MODE);
   attempt(`copy ${path}`, () => {
     using stack = new DisposableStack();
-    const { source, reading } = begin(path);
+    const source = begin(path);
     stack.defer(() => source.close());
     const copy = stack.adopt(new DatabaseSync(target), (copy) => copy.close());
     copy.exec("PRAGMA synchronous = OFF; BEGIN");
@@ -59,6 +58,5 @@ export function snapshot(path: string, target: string, replaced: ReadonlyMap<str
     }
     for (const { name } of schema) if (replaced.has(name)) copy.exec(replaced.get(name)!);
     copy.exec("COMMIT; PRAGMA journal_mode = WAL");
-    reading?.check();
   });
 }

@@ -1,7 +1,7 @@
 import { DatabaseSync, type SQLInputValue, type StatementSync } from "node:sqlite";
 import { SibauthError } from "../errors.ts";
 import { exists, SECRET_MODE, writeNew } from "./files.ts";
-import { type Reading, readingOf } from "./sqlite-reading.ts";
+import { openCopy } from "./sqlite-reading.ts";
 
 /** With "read", a file opens on a read-only or full disk too, and there each write fails. */
 export type Access = "read" | "write";
@@ -39,10 +39,9 @@ export class Database {
   #lastFailure?: Error;
   #flushFailure?: Error;
 
-  private constructor(readonly path: string, private readonly reading?: Reading) {
-    this.#connection = this.#guard(() => new DatabaseSync(reading?.uri ?? path, { readOnly: reading !== undefined }));
+  private constructor(readonly path: string, connect = () => new DatabaseSync(path)) {
+    this.#connection = this.#guard(connect);
     try {
-      if (reading) this.#execute(reading.setup);
       this.#execute(`PRAGMA busy_timeout = ${BUSY_TIMEOUT_MS}; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON`);
       // A process may hold many of these, and mostly appends. The default would grow to 2 MB for each.
       this.#execute("PRAGMA cache_size = -256");
@@ -59,7 +58,7 @@ export class Database {
       return new Database(path);
     } catch (error) {
       if (access === "write" || (error as SibauthError).reason !== "storage") throw error;
-      return new Database(path, readingOf(path));
+      return new Database(path, () => openCopy(path));
     }
   }
 
@@ -113,11 +112,11 @@ export class Database {
   }
 
   get<Row>(sql: string, ...values: SQLInputValue[]): Row | undefined {
-    return this.#read(() => this.#prepared(sql).get(...values) as Row | undefined);
+    return this.#guard(() => this.#prepared(sql).get(...values) as Row | undefined);
   }
 
   all<Row>(sql: string, ...values: SQLInputValue[]): Row[] {
-    return this.#read(() => this.#prepared(sql).all(...values) as Row[]);
+    return this.#guard(() => this.#prepared(sql).all(...values) as Row[]);
   }
 
   /** Returns the number of rows changed. Call it inside {@link write}. */
@@ -198,15 +197,6 @@ export class Database {
     }
   }
 
-  #read<T>(query: () => T): T {
-    try {
-      return this.#guard(query);
-    } finally {
-      // A file that changed under the reader may also look damaged, which it is not.
-      this.reading?.check();
-    }
-  }
-
   #execute(sql: string): void {
     this.#guard(() => this.#connection.exec(sql));
   }
@@ -221,6 +211,7 @@ export class Database {
     try {
       return work();
     } catch (error) {
+      if (error instanceof SibauthError) throw error;
       // Deno gives SQLite's result code with some errors only, and its fixed text with all.
       const { message } = error as Error;
       if (/not a database|is malformed/.test(message)) {
