@@ -21,7 +21,6 @@ import {
 } from "../link/ceremony.ts";
 import { openEnvelope, sealEnvelope } from "../link/envelope.ts";
 import type { Delivery } from "../link/protocol.ts";
-import { pinnedAmong } from "./pins.ts";
 
 /** A station's long-term secrets, and who it is. */
 export interface StationIdentity {
@@ -42,12 +41,15 @@ function refusal(cause: string): SibauthError {
   return new SibauthError("uncertified", cause);
 }
 
+function isVacant(member: string, index: number): boolean {
+  return member === stationId(vacantKey(index + 1));
+}
+
 /** Returns this station's number. */
 function checkMembers({ card }: StationIdentity, members: readonly string[], pins: ReadonlyMap<string, Card>): number {
   const own = stationId(card.linkKey);
   if (!members.includes(own) || new Set(members).size < members.length) throw refusal("its stations are named wrongly");
-  const isStranger = (member: string, i: number) =>
-    member !== own && !pins.has(member) && member !== stationId(vacantKey(i + 1));
+  const isStranger = (member: string, i: number) => member !== own && !pins.has(member) && !isVacant(member, i);
   if (pins.size > 0 && members.some(isStranger)) {
     throw refusal("one of its stations is not pinned here");
   }
@@ -60,12 +62,17 @@ export async function contributeTo(
   { scheme, peers, pins }: { scheme: Scheme; peers: readonly Card[]; pins: ReadonlyMap<string, Card> },
 ): Promise<Contribution> {
   const station = checkMembers(identity, invitation.members, pins), ceremony = ceremonyOf(invitation);
-  const cards = [identity.card, ...pinnedAmong(peers, pins)];
-  const { commitment, shares } = scheme.keygen.joint!.contribute(ceremony, station, systemRandom);
-  const envelopes = await Promise.all(invitation.members.map(async (member, i) => {
-    const card = cards.find(({ linkKey }) => stationId(linkKey) === member);
-    return card ? await sealEnvelope(card.envelopeKey, shares[i]) : new Uint8Array();
-  }));
+  const { joint } = scheme.keygen, known = [identity.card, ...pins.size > 0 ? pins.values() : peers];
+  if (!joint) throw refusal(`stations cannot make a key of ${scheme.name} together`);
+  const cards = invitation.members.map((member) => known.find(({ linkKey }) => stationId(linkKey) === member));
+  // To sign an empty envelope for a peer would let an authority that withholds a card have this station named a cheat.
+  if (invitation.members.some((member, i) => !cards[i] && !isVacant(member, i))) {
+    throw refusal("the card of one of its stations is missing");
+  }
+  const { commitment, shares } = joint.contribute(ceremony, station, systemRandom);
+  const envelopes = await Promise.all(
+    cards.map((card, i) => card ? sealEnvelope(card.envelopeKey, shares[i]) : new Uint8Array()),
+  );
   for (const share of shares) share.fill(0);
   const signature = await identity.signer.sign(contributionStatement(ceremony, { station, commitment, envelopes }));
   return { station, commitment, envelopes, signature };
@@ -111,14 +118,14 @@ async function assemble(
   return secret;
 }
 
-/** This station's secrets for a certified key. With pins, it takes none that the AMF need not have known. */
+/** This station's secrets for a certified key. With pins, it takes no dealt share of a key that stations can make. */
 export async function secretFor(
   delivery: Delivery,
   identity: StationIdentity,
   { scheme, pins }: { scheme: Scheme; pins: ReadonlyMap<string, Card> },
 ): Promise<KeySecret> {
   const { record, members, envelope, making } = delivery, holder = checkMembers(identity, members, pins);
-  const { authorityKeys: keys, audit } = termsOf(record), quorum = await loadQuorum(audit.name);
+  const { authorityKeys: keys, audit, threshold } = termsOf(record), quorum = await loadQuorum(audit.name);
   const dealt = envelope.length === 0 ? undefined : parseDocument(
     SECRET,
     new TextDecoder().decode(await openEnvelope(identity.envelopeSeed, envelope)),
@@ -130,6 +137,7 @@ export async function secretFor(
   if (!hasOwnKeys || (quorum.own && !equal(audit.publicKey, quorum.own.publicKey(audit.threshold, keys)))) {
     throw refusal("its certificate does not name its stations' own keys");
   }
+  if (audit.threshold < threshold) throw refusal("fewer stations could sign its log than a broadcast");
   const secret = making
     ? await assemble({ ...delivery, making }, holder, identity, scheme)
     : scheme.keygen.joint
