@@ -1,6 +1,7 @@
 /** What every scheme must do, built in or not. It finds broken plumbing and missing bindings; it proves no security. */
 import type { Awaitable, Scheme } from "../plugins/contract.ts";
 import { FAIL_STOP_CHECKS } from "./conformance/fail-stop.ts";
+import { JOINT_CHECKS } from "./conformance/joint.ts";
 import { SIGNATURE_CHECKS } from "./conformance/signatures.ts";
 import { expect, messageOf, Subject } from "./conformance/subject.ts";
 import { THRESHOLD_CHECKS } from "./conformance/threshold.ts";
@@ -38,6 +39,7 @@ export async function* checkScheme(scheme: Scheme): AsyncGenerator<CheckResult> 
   const checks = {
     ...SIGNATURE_CHECKS,
     ...threshold && THRESHOLD_CHECKS,
+    ...threshold && scheme.keygen.joint && JOINT_CHECKS,
     ...threshold && failStop && FAIL_STOP_CHECKS,
   };
   for (const [name, check] of Object.entries(checks)) yield await resultOf(name, () => check(subject));

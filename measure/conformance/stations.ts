@@ -35,7 +35,7 @@ export class DealtKey {
   /** The stations have a copy, so that nothing that `sign` caches on the key reaches them. */
   readonly #stationsKey: PublicKey;
 
-  private constructor(readonly cell: EphemeralCell, readonly anchor: TrustAnchor) {
+  constructor(readonly cell: EphemeralCell, readonly anchor: TrustAnchor) {
     this.#stationsKey = structuredClone(cell.publicKey);
   }
 

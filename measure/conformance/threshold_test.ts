@@ -9,6 +9,7 @@ import { checkScheme } from "../conformance.ts";
 const good = multisig(library), borg = await new SchemeRegistry().load("borg");
 const withThreshold = (changes, base = good) => ({ ...base, threshold: { ...base.threshold, ...changes } });
 const withFailStop = (changes) => ({ ...good, failStop: { ...good.failStop, ...changes } });
+const withJoint = (changes) => ({ ...borg, keygen: { ...borg.keygen, joint: { ...borg.keygen.joint, ...changes } } });
 const withCommit = (change) => withThreshold({ commit: (...args) => change(good.threshold.commit(...args)) });
 
 /** A scheme whose `sign` sees the stations through `change`. */
@@ -106,6 +107,15 @@ const BROKEN = {
   "blames the first station, whichever was at fault": [
     { ...borg, sign: (key, request) => borg.sign(key, request).catch(() => Promise.reject(new BadShareError([1]))) },
     /^a bad share.*station 2 sent an empty share, but the BadShareError names \[1\]/,
+  ],
+  "takes any contribution and any share": [
+    withJoint({ isSound: () => true, isShareOf: () => true }),
+    /^a contribution is sound.*another ceremony/,
+    /^a contribution promises.*made-up share/,
+  ],
+  "assembles a secret without a look at the key": [
+    withJoint({ assemble: (key, station, parts) => borg.keygen.joint.assemble(key, station, parts) ?? parts.term }),
+    /^a station assembles.*a key that the parent dealt/,
   ],
   "disowns every signature": [withFailStop({ isFrom: () => false }), /^a signature is from its.*false for the real/],
   "owns every signature": [withFailStop({ isFrom: () => true }), /^a signature is from its.*did not sign/],
