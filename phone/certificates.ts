@@ -138,6 +138,9 @@ export async function isCertified(anchor: TrustAnchor, lineage: Lineage): Promis
   for (const [depth, certificate] of certificates.entries()) {
     // A cell issues no keys, and an AMF issues none to another AMF.
     if (depth > 0 && (path[depth - 1].identity.role !== "amf" || path[depth].identity.role !== "cell")) return false;
+    // One holder in several seats would count as several.
+    const { authorityKeys: holders } = certificate;
+    if (holders.some((key, i) => holders.slice(0, i).some((other) => equal(key, other)))) return false;
     const signed = certificateStatement(anchor, path.slice(0, depth + 1), certificate);
     if (!await signedBy(authorityKeys(anchor, lineage, depth)[0], signed, certificate.signature)) return false;
   }

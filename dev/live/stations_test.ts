@@ -92,10 +92,8 @@ for (const [misdeed, [reason, lie]] of Object.entries(MISDEEDS)) {
       own.share = lie(own.share.bind(own), own);
       await air.pass();
       delete own.share;
-      assert.match(
-        net.events.find(({ event, station }) => event === "left-out" && station === STATIONS[liar]).reason,
-        reason,
-      );
+      const named = net.events.filter(({ event, station }) => event === "left-out" && station === STATIONS[liar]);
+      assert.match(named.map((each) => each.reason).join(), reason);
     }
     air.assertNoGap();
     assert.ok(!net.events.some(({ event, station }) => event === "left-out" && station === "west"));

@@ -23,15 +23,15 @@ export interface OpenCeremony extends Invitation {
   serial: string;
   /** Of the term that it will be. */
   number: number;
-  /** The station whose share of the last key was said to be bad. */
-  accused?: number;
+  /** The stations whose shares of earlier keys were said to be bad. */
+  accused: number[];
 }
 
 const CEREMONY: Format<OpenCeremony> = {
   name: "sibauth-ceremony",
   title: "a key in the making",
   version: 1,
-  schema: v.object({ ...invitation, serial: v.string(), number: integer(1), accused: v.optional(integer(1)) }),
+  schema: v.object({ ...invitation, serial: v.string(), number: integer(1), accused: v.array(integer(1)) }),
 };
 
 const CONTRIBUTION: Format<Contribution> = {
@@ -74,7 +74,7 @@ export class Ceremonies {
     );
   }
 
-  async open({ serial, cells, members, threshold }: CellPlan, number: number, accused?: number): Promise<void> {
+  async open({ serial, cells, members, threshold }: CellPlan, number: number, accused: number[]): Promise<void> {
     const ceremony = {
       serial,
       cells,
@@ -134,7 +134,7 @@ export class Ceremonies {
     const all = texts.flatMap((text) => text ? parseDocument(CONTRIBUTION, text, "a contribution in the store") : []);
     const isAwaited = members.some((member, i) => !texts[i] && up.includes(member) && !progress.answered.has(i + 1));
     if (isAwaited && performance.now() - (progress.enoughAtMs ??= performance.now()) < GRACE_MS) return undefined;
-    const others = all.filter(({ station }) => station !== accused);
+    const others = all.filter(({ station }) => !accused.includes(station));
     return { session, contributions: others.length >= threshold ? others : all };
   }
 

@@ -10,7 +10,7 @@ import type { Parent } from "../issuer/parent.ts";
 import type { Registry } from "../issuer/stores/contract.ts";
 import { identityOf, KEY, type KeyRecord, SECRET } from "../keys/directory.ts";
 import { type Card, id, type Membership, membership, seatsOf } from "../link/cards.ts";
-import { type Making, making } from "../link/ceremony.ts";
+import { ceremonyOf, contributionFault, type Making, making } from "../link/ceremony.ts";
 import { sealEnvelope } from "../link/envelope.ts";
 import { refuseUnmarked } from "./marks.ts";
 import type { CellPlan } from "./plans.ts";
@@ -79,6 +79,26 @@ export async function storeTerm(registry: Registry, term: Term, dealt: Deal): Pr
   return false;
 }
 
+/** They come from the store, and whoever could put rows of their own there would know the key. */
+async function checkContributions(
+  { key: { scheme } }: Parent,
+  plan: CellPlan,
+  holders: readonly Uint8Array[],
+  { session, contributions }: Omit<Making, "term">,
+): Promise<void> {
+  const ceremony = ceremonyOf({ ...plan, session, scheme: scheme.name });
+  const faults = await Promise.all(
+    contributions.map((each) => contributionFault(scheme.keygen.joint!, ceremony, each, holders[each.station - 1])),
+  );
+  const stations = new Set(contributions.map(({ station }) => station));
+  if (!faults.some(Boolean) && stations.size === contributions.length && stations.size >= plan.threshold) return;
+  throw new SibauthError(
+    "uncertified",
+    "the store holds contributions that the cell's stations did not make",
+    "find out who else writes to the store",
+  );
+}
+
 /** Issues the key that the stations' contributions make, or without any, deals one. Undefined where it lost a race. */
 export async function deal(
   parent: Parent,
@@ -89,6 +109,7 @@ export async function deal(
   const { cells, threshold, lifetimeMs, audit, serial } = plan;
   await checkPlan(parent, plan, cards);
   const { members, keys: holders } = seatsOf(plan.members, cards);
+  if (made) await checkContributions(parent, { ...plan, members }, holders, made);
   const { record, secrets } = await parent.issue({
     identity: { role: "cell", cells, expiresMs: cellExpiry(nowMs, lifetimeMs, identityOf(parent.key)?.expiresMs) },
     sharing: { threshold, stations: holders.length },

@@ -75,7 +75,11 @@ async function sync(
   };
 }
 
-async function remind(desk: Desk, { notices, keys }: Request<AuthorityMethods, "remind">): Promise<null> {
+async function remind(
+  desk: Desk,
+  { notices, keys }: Request<AuthorityMethods, "remind">,
+  station: string,
+): Promise<null> {
   const { parent, telemetry } = desk;
   for (const notice of notices) {
     const isNew = await desk.known().notices.add(notice).catch(() => void desk.foreign.set(noticeId(notice), true));
@@ -83,7 +87,7 @@ async function remind(desk: Desk, { notices, keys }: Request<AuthorityMethods, "
     await parent.registry.put(NOTICE_KIND, noticeId(notice), formatDocument(NOTICE, notice));
     telemetry.log("warn", "recovered", { notice: describeNotice(notice) });
   }
-  for (const key of keys) {
+  for (const key of keys.filter(({ members }) => members.includes(station))) {
     const { path } = key.record.lineage,
       hasPlan = await recoverKey(parent, { ...key, dealtMs: Math.min(key.dealtMs, desk.now()) });
     const reason = hasPlan ? undefined : "the cell's plan is older than this key; add the cell again";
@@ -117,7 +121,7 @@ export function authorityHandlers(desk: Desk): Handlers<AuthorityMethods, string
     },
     contribute: ({ session, contribution }, station) =>
       desk.renewals.ceremonies.take(session, contribution, cardOf(station)).then(() => null),
-    remind: (request, station) => (cardOf(station), remind(desk, request)),
+    remind: (request, station) => (cardOf(station), remind(desk, request, station)),
     remindBatch: async (
       { key, receipt },
       station,

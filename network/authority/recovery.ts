@@ -22,6 +22,8 @@ export async function recoverKey(
   if (!isUnder(path, key.lineage.path) || !await isCertified(key.anchor, record.lineage)) {
     throw new Refusal("this AMF did not issue that key");
   }
+  // Its thief could mint one.
+  (await parent.notices()).refuseHalted(key, "be believed");
   const { authorityKeys, threshold } = termsOf(record), { cells } = cellOf(path), terms = await listTerms(registry);
   if (!await registry.hasKey(path)) await noteRecovery(registry, path, dealtMs);
   await registry.addKey(path);

@@ -109,8 +109,9 @@ export class Renewals {
     if (ceremony) {
       const made = await ceremonies.collect(ceremony, up);
       if (!made) return;
-      this.#tell(plan, await deal(parent, plan, cards, { number, nowMs, made }));
-      return await ceremonies.close(ceremony);
+      // Whatever comes of it, these contributions serve no second key.
+      const term = await deal(parent, plan, cards, { number, nowMs, made }).finally(() => ceremonies.close(ceremony));
+      return this.#tell(plan, term);
     }
     const granted = complaints.find(({ station }) => this.#allowanceOf(`${plan.serial} ${station}`).spend());
     if (!isWanted && !granted) return;
@@ -127,7 +128,10 @@ export class Renewals {
     }
     if (!parent.key.scheme.keygen.joint) return this.#tell(plan, await deal(parent, plan, cards, { number, nowMs }));
     await checkPlan(parent, plan, cards);
-    await ceremonies.open(seated(), number, granted?.accused);
+    // All that this station has accused, or two cheaters could take turns.
+    const accused = this.#reports.get(granted?.station ?? "")?.complaints
+      .flatMap(({ key, accused }) => accused && terms.some(({ keyId }) => keyId === key) ? [accused] : []);
+    await ceremonies.open(seated(), number, [...new Set(accused)]);
   }
 
   #complaintsAbout(term: Term | undefined, stations: readonly string[]): (Complaint & { station: string })[] {

@@ -3,6 +3,9 @@ import * as v from "valibot";
 import { DAY_MS } from "../../broadcast/identity.ts";
 import { makeKeys } from "../../dev/testing/ceremony.ts";
 import { formatDocument, toJson } from "../../documents.ts";
+import { cellExpiry } from "../../broadcast/lifetime.ts";
+import { isCertified } from "../../phone/certificates.ts";
+import { systemRandom } from "../../plugins/random.ts";
 import { until } from "../../platform/waiting.ts";
 import { SchemeRegistry } from "../../plugins/registry.ts";
 import { exampleSib1 } from "../../rrc/example.ts";
@@ -13,7 +16,8 @@ import { openHolder, openKeyDirectory } from "../keys/directory.ts";
 import { readTrustAnchor } from "../keys/trust.ts";
 import { Lab } from "../lab/processes.ts";
 import { AuthorityLink } from "../link/authority-link.ts";
-import { CARD } from "../link/cards.ts";
+import { CARD, vacantKey } from "../link/cards.ts";
+import { ceremonyOf } from "../link/ceremony.ts";
 import { Peer } from "../link/peer.ts";
 import { MIN_BATCH_SLOTS, STATION_METHODS } from "../link/protocol.ts";
 import { Server } from "../link/server.ts";
@@ -163,4 +167,31 @@ test("a cell that is revoked before it has a key gets none until it is added aga
   await revoke(amf, () => false, Date.now(), cells);
   assert.match(haltOfPlan(await amf.notices(), plan), /halted cell 001-01 000000007/);
   assert.equal(haltOfPlan(await amf.notices(), await add()), undefined);
+});
+
+test("contributions that were written straight to the store make no key", async ({ amf }) => {
+  const [plan] = await cellPlans(amf.registry), cards = await enrolledStations(amf.registry), session = "0".repeat(64);
+  const ceremony = ceremonyOf({ ...plan, session, scheme: "borg" });
+  const contributions = [1, 2].map((station) => {
+    const { commitment, shares } = amf.key.scheme.keygen.joint.contribute(ceremony, station, systemRandom);
+    return { station, commitment, envelopes: shares, signature: new Uint8Array(3309) };
+  });
+  const term = { number: 2, nowMs: Date.now(), made: { session, contributions } };
+  await assert.rejects(deal(amf, plan, cards, term), /stations did not make/);
+  assert.equal((await amf.registry.keys()).length, 1);
+});
+
+test("a certificate that seats one station twice does not hold", async ({ amf, east }) => {
+  const identity = { role: "cell", cells: parseMessage(SIB1).cells, expiresMs: cellExpiry(Date.now(), DAY_MS) };
+  const request = {
+    identity,
+    sharing: { threshold: 2, stations: 2 },
+    options: {},
+    nowMs: Date.now(),
+    random: systemRandom,
+  };
+  for (const [other, holds] of [[vacantKey(2), true], [east.linkKey, false]]) {
+    const { record } = await amf.issue({ ...request, holders: [east.linkKey, other] });
+    assert.equal(await isCertified(record.anchor, record.lineage), holds);
+  }
 });

@@ -93,6 +93,8 @@ export function readCard(directory: string): Card {
 export class StationDirectory {
   readonly pins: Pins;
   readonly #identity: StationIdentity;
+  /** It may have signed with any key from before this time, even one that its backup lacks. */
+  #restoredAtMs = -Infinity;
 
   private constructor(readonly path: string, readonly anchor: TrustAnchor, identity: StationIdentity) {
     this.#identity = identity;
@@ -136,6 +138,7 @@ export class StationDirectory {
   /** Passes the mark of a restore on to each key, which keeps it until its peers have been heard. */
   markRestoredKeys(): void {
     if (!exists(join(this.path, RESTORED_FILE))) return;
+    this.#restoredAtMs = Date.now();
     for (const keyId of this.keyIds()) replaceFile(join(this.keyDirectory(keyId), RESTORED_FILE), "");
     Deno.removeSync(join(this.path, RESTORED_FILE));
   }
@@ -161,7 +164,8 @@ export class StationDirectory {
     // Without its key file, this is what a crash left of an earlier try.
     if (exists(directory)) Deno.removeSync(directory, { recursive: true });
     await addRecords(records, keyId);
-    await createEntries(directory, [MEMBERS_FILE, SECRET_FILE, KEY_FILE], async (staging) => {
+    await createEntries(directory, [RESTORED_FILE, MEMBERS_FILE, SECRET_FILE, KEY_FILE], async (staging) => {
+      if (dealtMs < this.#restoredAtMs) writeNew(join(staging, RESTORED_FILE), "");
       await writeKeyDirectory(staging, record, secret);
       await openHolder(await openKeyDirectory(staging, schemes));
       writeNew(join(staging, MEMBERS_FILE), formatDocument(MEMBERS, { members, dealtMs }));

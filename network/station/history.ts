@@ -23,11 +23,14 @@ import type { LogRecord, StationStore } from "../slots/store.ts";
 /** No key has more records than so many pages hold, so a lying peer cannot keep it asking. */
 const MAX_PAGES = 2048;
 
+/** With no sign of a restore, a peer that is up and will not be heard holds the seals back no longer than this. */
+const HEARING_MS = 60_000;
+
 export class History {
   /** Whether there has been a sign that it lost records, and some peer has not been heard since. */
   isInDoubt: boolean;
-  /** The peers that are up and have not been heard, each with the time from which it must ask. */
-  readonly #unheard = new Map<number, { sinceMs: number; isUp: boolean }>();
+  /** The peers that have not been heard, each with the time from which it must ask, and since when it is up. */
+  readonly #unheard = new Map<number, { sinceMs: number; upAtMs?: number }>();
   readonly #mark: string;
 
   constructor(
@@ -44,7 +47,8 @@ export class History {
 
   /** Whether it may say that it gave no other shares. */
   get isComplete(): boolean {
-    return !this.isInDoubt && ![...this.#unheard.values()].some(({ isUp }) => isUp);
+    return !this.isInDoubt &&
+      ![...this.#unheard.values()].some(({ upAtMs = -Infinity }) => performance.now() - upAtMs < HEARING_MS);
   }
 
   /** It has lost touch with a peer, and must hear it again. Nothing can be missing from before its last seal. */
@@ -52,14 +56,14 @@ export class History {
     if (station === this.key.holder) return;
     this.#unheard.set(station, {
       sinceMs: this.#unheard.get(station)?.sinceMs ?? this.store.sealedUntilMs(),
-      isUp: false,
     });
   }
 
   /** Whether it has yet to hear this peer, which is up. */
   awaits(station: number): boolean {
     const unheard = this.#unheard.get(station);
-    return unheard !== undefined && (unheard.isUp = true);
+    if (unheard) unheard.upAtMs ??= performance.now();
+    return unheard !== undefined;
   }
 
   /** Takes back each signature that it joined with this peer and has no record of. Returns how many. */

@@ -46,13 +46,19 @@ function isVacant(member: string, index: number): boolean {
 }
 
 /** Returns this station's number. */
-function checkMembers({ card }: StationIdentity, members: readonly string[], pins: ReadonlyMap<string, Card>): number {
+function checkMembers(
+  { card }: StationIdentity,
+  { members, threshold }: Pick<Invitation, "members" | "threshold">,
+  pins: ReadonlyMap<string, Card>,
+): number {
   const own = stationId(card.linkKey);
   if (!members.includes(own) || new Set(members).size < members.length) throw refusal("its stations are named wrongly");
   const isStranger = (member: string, i: number) => member !== own && !pins.has(member) && !isVacant(member, i);
   if (pins.size > 0 && members.some(isStranger)) {
     throw refusal("one of its stations is not pinned here");
   }
+  // The AMF chooses t, and at 1 a single hacked station could make the key with it.
+  if (pins.size > 0 && threshold === 1 && members.length > 1) throw refusal("any one of its stations could sign alone");
   return members.indexOf(own) + 1;
 }
 
@@ -61,7 +67,7 @@ export async function contributeTo(
   identity: StationIdentity,
   { scheme, peers, pins }: { scheme: Scheme; peers: readonly Card[]; pins: ReadonlyMap<string, Card> },
 ): Promise<Contribution> {
-  const station = checkMembers(identity, invitation.members, pins), ceremony = ceremonyOf(invitation);
+  const station = checkMembers(identity, invitation, pins), ceremony = ceremonyOf(invitation);
   const { joint } = scheme.keygen, known = [identity.card, ...pins.size > 0 ? pins.values() : peers];
   if (!joint) throw refusal(`stations cannot make a key of ${scheme.name} together`);
   const cards = invitation.members.map((member) => known.find(({ linkKey }) => stationId(linkKey) === member));
@@ -124,7 +130,8 @@ export async function secretFor(
   identity: StationIdentity,
   { scheme, pins }: { scheme: Scheme; pins: ReadonlyMap<string, Card> },
 ): Promise<KeySecret> {
-  const { record, members, envelope, making } = delivery, holder = checkMembers(identity, members, pins);
+  const { record, members, envelope, making } = delivery,
+    holder = checkMembers(identity, { members, ...publicKeyOf(record).sharing }, pins);
   const { authorityKeys: keys, audit, threshold } = termsOf(record), quorum = await loadQuorum(audit.name);
   const dealt = envelope.length === 0 ? undefined : parseDocument(
     SECRET,

@@ -141,3 +141,8 @@ test("nothing in the AMF's directory is a share, the cell's secret or a station'
   const hidden = [secret, ...shares].flatMap((each) => [each, minus(each, making.term)]);
   assert.deepEqual([...hidden, ...parts, ...seeds].filter(isStored), []);
 });
+
+Deno.test("a pinned station helps to make no key that one station could use alone", async () => {
+  await assert.rejects(contribute(north, { threshold: 1 }), /could sign alone/);
+  assert.equal((await contribute(north, { threshold: 1 }, { pins: new Map() })).station, 1);
+});
