@@ -1,4 +1,4 @@
-/** Usage: network.ts BINARY [MINUTES]. An authority and three stations on loopback, with their default settings. */
+/** Usage: network.ts BINARY [MINUTES]. An authority and three stations on loopback, with their default settings but for the heavier quorum. */
 import { setTimeout as sleep } from "node:timers/promises";
 import { SIB1_PERIOD_MS } from "../../broadcast/freshness.ts";
 import { broadcast } from "../../network/feed/client.ts";
@@ -30,7 +30,7 @@ function syncMs(lab: Lab): number {
 
 async function run(cells: number, minutes: number): Promise<void> {
   const sib1s = Array.from({ length: cells }, (_, i) => exampleSib1({ nci: i + 1 }));
-  await using lab = await Lab.create({ sib1s, launch: () => [binary] });
+  await using lab = await Lab.create({ sib1s, audit: { name: "ringtail" }, launch: () => [binary] });
   await lab.startAll();
   await lab.stocked(4096);
   const anchors = [readTrustAnchor(lab.trust)], firstMs = Date.now() + 1000, memory: number[][] = [];
