@@ -88,8 +88,10 @@ async function remind(
     telemetry.log("warn", "recovered", { notice: describeNotice(notice) });
   }
   for (const key of keys.filter(({ members }) => members.includes(station))) {
+    if (desk.known().terms.has(pathId(key.record.lineage.path))) continue;
     const { path } = key.record.lineage,
       hasPlan = await recoverKey(parent, { ...key, dealtMs: Math.min(key.dealtMs, desk.now()) });
+    desk.renewals.awaitReminders();
     const reason = hasPlan ? undefined : "the cell's plan is older than this key; add the cell again";
     telemetry.log("warn", "recovered", { cell: describeCells(cellOf(path).cells), key: pathId(path), reason });
   }

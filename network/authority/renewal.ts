@@ -1,4 +1,4 @@
-/** When the authority deals a cell its next key. No single reading of a clock makes it deal one, or forget one. */
+/** When a cell gets its next key. No single reading of a clock makes the authority issue one, or forget one. */
 import { formatDuration } from "../../broadcast/freshness.ts";
 import { cellOf, describeCells, type KeyPath, pathId } from "../../broadcast/identity.ts";
 import { toJson } from "../../documents.ts";
@@ -22,6 +22,8 @@ type Report = Request<AuthorityMethods, "sync">;
 
 /** A station's report counts for this long. */
 const REPORT_MS = 5000;
+/** A station that has more to hand back does so within this time. */
+const REMINDERS_MS = 1500;
 /** So that a hacked station cannot have keys dealt without end. */
 const REPLACEMENTS_PER_SECOND = 1 / 600, REPLACEMENT_BURST = 5;
 
@@ -37,6 +39,7 @@ export class Renewals {
   readonly #reports = new Map<string, { complaints: Complaint[]; atMs: number; aheadMs: number }>();
   /** By plan and by the station that complains. */
   readonly #replacements = new Map<string, Allowance>();
+  #remindedAtMs = -Infinity;
 
   constructor(private readonly parent: Parent, private readonly clock: Clock, private readonly telemetry: Telemetry) {
     this.ceremonies = new Ceremonies(parent, telemetry);
@@ -53,7 +56,13 @@ export class Renewals {
     this.#reports.set(station, { complaints, atMs: performance.now(), aheadMs: timeMs - this.clock.now() });
   }
 
+  /** While keys are still coming back after a restore, a cell's last one may not be the one that was halted. */
+  awaitReminders(): void {
+    this.#remindedAtMs = performance.now();
+  }
+
   async run(known: Known): Promise<void> {
+    if (performance.now() - this.#remindedAtMs < REMINDERS_MS) return;
     const { parent, clock } = this,
       current = new Set<Term>(),
       bySerial = Map.groupBy(known.terms.values(), (term) => term.serial);
@@ -104,6 +113,9 @@ export class Renewals {
     // A fresh jump is followed only as far as a key lives, so that a wrong clock at most doubles a key's life.
     const isSteady = complaints.length > 0 || terms.length === 0 || nowMs - clock.settled() <= plan.lifetimeMs;
     // The stations have by now told a restored authority what it had forgotten.
+    if (up.length < plan.threshold && clock.uptimeMs > REPORT_MS) {
+      throw new SibauthError("no-quorum", `it takes ${plan.threshold} of the cell's stations, and fewer are connected`);
+    }
     if (up.length < plan.threshold || !isSteady) return;
 
     if (ceremony) {

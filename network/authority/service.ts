@@ -1,20 +1,15 @@
 /** The AMF's service. All its state is in the registry, so any number can run on one PostgreSQL store. */
 import { pathId } from "../../broadcast/identity.ts";
 import { Recent } from "../../broadcast/recent.ts";
-import { formatDocument, parseDocument, toJson } from "../../documents.ts";
+import { toJson } from "../../documents.ts";
 import { SibauthError } from "../../errors.ts";
-import { NOTICE, noticeId } from "../../phone/notices.ts";
 import { sameAnchor, type Succession } from "../../phone/succession.ts";
 import type { Address } from "../../platform/address.ts";
-import { Allowance } from "../../platform/allowance.ts";
 import { Clock } from "../../platform/clock.ts";
-import { textWithin } from "../../platform/files.ts";
 import { type HttpServer, serveHttp } from "../../platform/http.ts";
 import { Loops } from "../../platform/loops.ts";
 import { type Logger, type Sample, Telemetry } from "../../platform/telemetry.ts";
 import { SchemeRegistry } from "../../plugins/registry.ts";
-import { halt } from "../forgery/halt.ts";
-import { checkProofUnder, MAX_PROOF_BYTES, PROOF } from "../forgery/proof.ts";
 import { Parent } from "../issuer/parent.ts";
 import { identityOf, roleOf } from "../keys/directory.ts";
 import { Notices } from "../keys/notices.ts";
@@ -25,9 +20,10 @@ import { AUTHORITY_METHODS, type AuthorityMethods } from "../link/protocol.ts";
 import { Server } from "../link/server.ts";
 import { listTerms, type Term } from "./dealing.ts";
 import { enrolledStations } from "./enrolment.ts";
-import { authorityHandlers } from "./handlers.ts";
+import { authorityHandlers, type Desk } from "./handlers.ts";
 import { type Known, Renewals } from "./renewal.ts";
 import { missedRotation } from "./rotation.ts";
+import { authorityRoutes } from "./routes.ts";
 
 export interface AuthorityOptions {
   /** For stations. */
@@ -75,7 +71,6 @@ export class Authority {
   readonly #loops: Loops;
   readonly #now: () => number;
   readonly #renewals: Renewals;
-  readonly #proofs = new Allowance(2, 10);
   #link?: Server<AuthorityMethods, string>;
   #http?: HttpServer;
   #cards = new Map<string, Card>();
@@ -156,19 +151,20 @@ export class Authority {
     const { listen, http } = this.options, run = crypto.randomUUID(), self = () => this.#self(run);
     await this.parent.followRotations(this.#schemes, this.#clock.settled());
     await this.#refresh();
+    const desk: Desk = {
+      parent: this.parent,
+      renewals: this.#renewals,
+      telemetry: this.telemetry,
+      now: this.#now,
+      known: () => this.#known,
+      unfit: () => this.#faults.get("rotation"),
+      foreign: new Recent(1024),
+      refresh: () => this.#refresh(),
+    };
     this.#link = new Server({
       address: listen,
       methods: AUTHORITY_METHODS,
-      handlers: authorityHandlers({
-        parent: this.parent,
-        renewals: this.#renewals,
-        telemetry: this.telemetry,
-        now: this.#now,
-        known: () => this.#known,
-        unfit: () => this.#faults.get("rotation"),
-        foreign: new Recent(1024),
-        refresh: () => this.#refresh(),
-      }),
+      handlers: authorityHandlers(desk),
       get self() {
         return self();
       },
@@ -176,13 +172,7 @@ export class Authority {
         Promise.resolve(this.#cards.has(stationId(linkKey)) ? { peer: stationId(linkKey), key: linkKey } : undefined),
       onRefusal: this.telemetry.refused,
     });
-    this.#http = http && serveHttp(http, this, {
-      "GET /notices": () => {
-        const lines = this.#notices.all.map((each) => JSON.stringify(JSON.parse(formatDocument(NOTICE, each))) + "\n");
-        return new Response(lines.join(""), { headers: { "content-type": "application/jsonl" } });
-      },
-      "POST /proofs": (request) => this.#takeProof(request),
-    });
+    this.#http = http && serveHttp(http, this, authorityRoutes(desk, this.#schemes));
     this.#watch("store", REFRESH_MS, async () => {
       await this.#refresh();
       if (!this.#faults.has("rotation")) await this.#renewals.run(this.#known);
@@ -224,29 +214,5 @@ export class Authority {
     this.#terms = new Map((await listTerms(registry)).map((term) => [term.keyId, term]));
     this.#notices = await this.parent.notices();
     this.#successions = readSuccessions(this.parent.key.directory);
-  }
-
-  /** Anyone may bring a proof, since it stands on its own. */
-  async #takeProof(request: Request): Promise<Response> {
-    const refuse = (status: number, error: string) => Response.json({ error }, { status });
-    if (!this.#proofs.spend()) return refuse(429, "too many proofs; try again in a second");
-    const text = await textWithin(request.body, MAX_PROOF_BYTES), { parent } = this;
-    if (text === undefined) return refuse(413, `a proof has at most ${MAX_PROOF_BYTES} bytes`);
-    try {
-      const proof = parseDocument(PROOF, text, "the body");
-      const conviction = await checkProofUnder(parent.keys.map(({ anchor }) => anchor), proof, this.#schemes);
-      if (typeof conviction === "string") return refuse(422, `the proof does not hold: ${conviction}`);
-      const { anchor } = parent.over(conviction.path).key;
-      if (!this.#notices.reasonFor(anchor, conviction.path)) {
-        const notice = await halt(parent, conviction, { nowMs: this.#now() });
-        await parent.registry.put("proof", noticeId(notice), formatDocument(PROOF, proof));
-        await this.#notices.add(notice);
-        this.telemetry.log("warn", "halted", { key: pathId(conviction.path), finding: conviction.finding });
-      }
-      return Response.json({ finding: conviction.finding, halted: this.#notices.reasonFor(anchor, conviction.path) });
-    } catch (error) {
-      if (!(error instanceof SibauthError) || error.code === "storage") throw error;
-      return refuse(error.reason === "contradicted" ? 422 : 400, error.message);
-    }
   }
 }

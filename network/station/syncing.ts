@@ -20,6 +20,8 @@ const DOUBT_MS = 3000;
 const REFUSED_MS = 5000;
 /** In one request. */
 const MAX_REMINDERS = 16;
+/** In one round. */
+const MAX_COMPARED = 64;
 
 export interface SyncingOptions {
   directory: StationDirectory;
@@ -140,13 +142,8 @@ export class Syncing {
     const { authority: { run }, keys, context } = this.options;
     if (run !== this.#compared.run) this.#compared = { run, keys: new Set() };
     const compared = this.#compared.keys;
-    for (
-      const [key, { group, stock, sealer }] of [...keys.held].filter(([key]) => !compared.has(key) && !unknown.has(key))
-        .slice(
-          0,
-          MAX_REMINDERS * 4,
-        )
-    ) {
+    const due = [...keys.held].filter(([key]) => !compared.has(key) && !unknown.has(key));
+    for (const [key, { group, stock, sealer }] of due.slice(0, MAX_COMPARED)) {
       const compare = async () => (await stock.remindAuthority(), await sealer.remindAuthority());
       const isNew = group.own.batchStarts.size === 0;
       if (isNew || await context.telemetry.watching("comparing", compare, { cell: group.name })) compared.add(key);
