@@ -117,7 +117,7 @@ test("nothing in the AMF's directory is a share, the cell's secret or a station'
   for (const card of peers) await enrol(amf, card);
   const plan = await addCell(amf, { cells, stations: peers.map(({ name }) => name), nowMs });
   const ceremonies = new Ceremonies(amf, undefined);
-  await ceremonies.open(plan, 1);
+  await ceremonies.open(plan, 1, []);
   const open = ceremonies.of(plan);
   for (const station of stations) await ceremonies.take(open.session, await contribute(station, open), station.card);
   const made = await ceremonies.collect(open, []);
