@@ -1,5 +1,6 @@
 import { type Command, Option } from "commander";
 import { cellOf, describeCells, pathId } from "../../broadcast/identity.ts";
+import { cellExpiry } from "../../broadcast/lifetime.ts";
 import { cellNames, parseSib1 } from "../../broadcast/trust.ts";
 import { SibauthError } from "../../errors.ts";
 import { latestTerm, listTerms } from "../../network/authority/dealing.ts";
@@ -39,6 +40,8 @@ interface Flags extends flag.CommonFlags, flag.InputFlags {
 }
 
 const KEY_WAIT_MS = 5000;
+/** Stands for the id of a key that the stations have yet to make. */
+const PENDING = "pending";
 
 async function cellsOf(flags: Flags) {
   return cellNames(parseSib1(await readFirst(flags.for, flags)));
@@ -64,7 +67,7 @@ async function add(parent: Parent, flags: Flags): Promise<void> {
   const summary = keyId
     ? `cell ${cell} has its key on ${names}`
     : `added cell ${cell}; ${names} make its key once they run`;
-  announce({ json: { cell, keyId }, summary }, flags);
+  announce({ json: { cell, keyId: keyId ?? PENDING }, summary }, flags);
 }
 
 /** Waits a moment where an authority is running. Null until the stations have made the key. */
@@ -90,11 +93,11 @@ async function list(parent: Parent, flags: Flags): Promise<void> {
   }
   const terms = await listTerms(registry), notices = await parent.notices();
   for (const plan of await cellPlans(registry)) {
-    const { keyId = null, path } = latestTerm(terms, plan) ?? {},
+    const { keyId = PENDING, path } = latestTerm(terms, plan) ?? {},
       { threshold } = plan,
       cell = describeCells(plan.cells);
     const stations = plan.members.map((id) => cards.get(id)?.name ?? "(removed)");
-    const expiresAt = path ? formatTime(cellOf(path).expiresMs) : null,
+    const expiresAt = formatTime(path ? cellOf(path).expiresMs : cellExpiry(flags.at ?? Date.now(), plan.lifetimeMs)),
       halted = path ? notices.reasonFor(parent.over(path).key.anchor, path) : haltOfPlan(notices, plan);
     const state = halted ?? (path ? `key until ${expiresAt}` : "its stations have yet to make its key");
     announce({

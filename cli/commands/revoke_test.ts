@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { makeKeys } from "../../dev/testing/ceremony.ts";
 import { Shell } from "../../dev/testing/shell.ts";
 import { Authority } from "../../network/authority/service.ts";
 import { Lab } from "../../network/lab/processes.ts";
@@ -26,6 +27,7 @@ Deno.test("a renewed AMF key and the root halt a cell's older key, and a recover
 Deno.test("an authority does not renew a cell that the root halted, and add-cell recovers it", async () => {
   using shell = new Shell();
   await using lab = await Lab.create({ sib1s: [exampleSib1()], audit: { name: "ml-dsa" } });
+  await makeKeys(lab);
   const amf = `--key ${lab.path("amf")}`, list = `sibauth authority list ${amf}`;
   shell.write("sib1.hex", exampleSib1().toHex());
   await shell.ok(`sibauth revoke --key ${lab.path("root")} --for sib1.hex -o notice; ${list}`, /the root halted cell/);
@@ -34,7 +36,8 @@ Deno.test("an authority does not renew a cell that the root halted, and add-cell
     await using _ = await Authority.start(lab.path("amf"), { listen: local, now: () => Date.now() + 8e7, log });
     assert.equal(await promise, "renewal-failed");
   }
-  await shell.ok(`sibauth authority add-cell ${amf} --for sib1.hex --stations north,south --audit ml-dsa`);
+  await shell.ok(`sibauth authority add-cell ${amf} --for sib1.hex --stations north,south,west`);
+  await makeKeys(lab);
   assert.doesNotMatch((await shell.ok(list, /key until/)).out, /halted/);
 });
 

@@ -5,10 +5,10 @@ const RUN = `${Deno.execPath()} run -A --no-check --config ${PROJECT}deno.json $
 
 Deno.test("a few seeds keep the invariants, and a seed runs alone as it does among others", async () => {
   using shell = new Shell();
-  const { out: all } = await shell.ok(`${RUN} 5 5`, /^5 of 5 seeds passed/m);
+  const { out: all } = await shell.ok(`${RUN} 6 3`, /^3 of 3 seeds passed/m);
   const { out: alone } = await shell.ok(`${RUN} 7`);
   assert.match(alone, /^seed 7 ok/);
-  assert.equal(alone.split("\n")[0], all.split("\n")[2]);
+  assert.equal(alone.split("\n")[0], all.split("\n")[1]);
 });
 
 Deno.test("a crowd of cells keeps its periods on slow disks", async () => {

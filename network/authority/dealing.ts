@@ -41,6 +41,7 @@ const DEAL: Format<Deal> = {
   name: "sibauth-deal",
   title: "a dealt key",
   version: 2,
+  versionOf: ({ making }) => making ? 2 : 1,
   schema: v.object({ record: KEY.schema, envelopes: v.array(bytes), making: v.optional(making) }),
 };
 
