@@ -26,6 +26,11 @@ export function signedBytes(header: Uint8Array, radio: Radio | undefined, unsign
   return bytes;
 }
 
+/** The header in bytes that {@link signedBytes} made, as a view of them. */
+export function headerIn(signed: Uint8Array): Uint8Array {
+  return signed.subarray(TAG.length + 1, TAG.length + 1 + signed[TAG.length]);
+}
+
 /** The radio and the message in bytes that {@link signedBytes} made. The message is padded with zero octets. */
 export function parseSignedBytes(signed: Uint8Array, isRadioBound: boolean): { radio?: Radio; unsigned: Uint8Array } {
   const at = TAG.length + 1 + signed[TAG.length], [a, b, c, d, e] = signed.subarray(at);

@@ -260,6 +260,7 @@ export class Verifier<R extends Reception = Reception> {
       if (finding.verdict === "valid") {
         open.rootsToHear = 0;
         verdict.path = finding.path;
+        if (finding.signed) verdict.content!.signed = finding.signed;
         verdict.reason = this.#notices?.reasonFor(root.anchor, finding.path);
         if (verdict.reason === undefined) verdict.vouchedPlmns = root.anchor.plmns;
         else verdict.verdict = "revoked";

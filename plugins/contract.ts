@@ -60,6 +60,13 @@ export interface Scheme<S = unknown> {
   /** Present, beside `threshold`, where a slot's commitments decide whether a signature is the stations' own. */
   failStop?: FailStop<S>;
 
+  /**
+   * Present where one signature serves an epoch of periods: the most that this key's epochs may have. The header must
+   * end with a whole octet named `index`, which `sign` sets to 0, and the body with 16 bytes named `token`, which sibauth
+   * fills in. `messageFor` then gives the epoch's bytes. Only built-in schemes have the receiver that this takes.
+   */
+  epochPeriods?(key: PublicKey): number;
+
   /** Present where its keys are those of a standard algorithm, so that other programs can read them. */
   standardKeys?: StandardKeys;
 
@@ -357,6 +364,8 @@ export type Finding =
     | { verdict: "bad-signature" | "stale" | "future" | "expired" | "pending"; reason: string }
   )
   & {
+    /** The bytes that a valid signature is over, where they are an epoch's and not the claim's message. */
+    signed?: Uint8Array;
     /** Where the signature is an Ed25519 one over the claim's message, so that another program can check it. */
     ed25519?: { publicKey: Uint8Array; signature: Uint8Array };
   };

@@ -1,3 +1,4 @@
+import { Chain, EPOCH_LENGTHS, epochBytes, type EpochTerms } from "../broadcast/epoch.ts";
 import { bytesWithExtension, fragment, type FragmentPlan, planFragments } from "../broadcast/fragments.ts";
 import {
   broadcastWindowMs,
@@ -7,14 +8,16 @@ import {
   windowWithin,
 } from "../broadcast/freshness.ts";
 import { checkSigningTime, encodeHeader, FRAME_MS, type Header, headerBytes, isOurs } from "../broadcast/header.ts";
-import { cellOf, describeCells, sameCells } from "../broadcast/identity.ts";
+import { cellOf, describeCells, encodeIdentity, sameCells } from "../broadcast/identity.ts";
 import { checkRadio, type Radio } from "../broadcast/radio.ts";
 import { signedBytes } from "../broadcast/signed-bytes.ts";
 import { cellNames } from "../broadcast/trust.ts";
 import { SibauthError } from "../errors.ts";
 import { buildSib9, MAX_MESSAGE_BYTES, type Message, parseMessage, withExtension } from "../rrc/message.ts";
 import { concat, type Random } from "../schemes/bytes.ts";
+import { TOKEN_BYTES } from "../schemes/hash-chain.ts";
 import type { Carrier, Fields, PublicKey, Scheme, Stations, Store } from "./contract.ts";
+import { planEpoch } from "./epoch/length.ts";
 import { systemRandom } from "./random.ts";
 
 /** A message on its way to be signed: all but the scheme's own header fields is settled. */
@@ -27,6 +30,8 @@ export interface Draft {
   radio?: Radio;
   /** The bytes to sign, given the scheme's header fields. */
   messageFor(fields: Fields): Uint8Array;
+  /** For a scheme with epochs: what else a signer needs to build those bytes. */
+  epochFor?(fields: Fields): { tip: Uint8Array; periods: number };
 }
 
 /** A cell's key, ready to sign. */
@@ -85,6 +90,17 @@ export interface Job extends Carrier {
   timeMs: number;
   airtimeMs: number;
   windowMs: number;
+  /** The length of the epoch, for a scheme that has epochs. By default 1. */
+  periods?: number;
+}
+
+/** One signature. */
+export interface SignedExtension {
+  /** The content of the message's extension. */
+  extension: Uint8Array;
+  parts: Readonly<Record<string, Uint8Array>>;
+  /** The same for the period that starts at this time. Undefined where the signature does not serve it. */
+  extensionAt(timeMs: number): Uint8Array | undefined;
 }
 
 /** Signatures under way at once, so that their writes to disk share a commit. */
@@ -114,18 +130,36 @@ export function sizeOf(key: SigningKey, message: Message, limitBytes: number, co
   };
 }
 
-/** Refuses what the header cannot carry, so that no slot is spent on it. */
+function checkEpoch(name: string, longest: number, epoch: Chain | EpochTerms | undefined): Chain | EpochTerms {
+  if (!epoch || ("tip" in epoch && epoch.tip.length !== TOKEN_BYTES)) {
+    throw new SibauthError("bad-value", `${name} signs epochs, and the tip of this one's chain is missing or damaged`);
+  }
+  if (EPOCH_LENGTHS.includes(epoch.periods) && epoch.periods <= longest) return epoch;
+  const allowed = EPOCH_LENGTHS.filter((periods) => periods <= longest).join(", ");
+  throw new SibauthError("out-of-range", `the key allows no epoch of ${epoch.periods} periods, only of ${allowed}`);
+}
+
+/**
+ * Refuses what the header cannot carry or the key does not allow, so that no slot is spent on it. Of an epoch, its
+ * holder has the chain and a signer only the terms.
+ */
 export function draftOf(
   { scheme, publicKey }: Pick<SigningKey, "scheme" | "publicKey">,
   { message, timeMs, windowMs }: Pick<Job, "message" | "timeMs" | "windowMs">,
   radio?: Radio,
+  epoch?: Chain | EpochTerms,
 ): Draft {
-  const { expiresMs } = cellOf(publicKey.path);
+  const identity = cellOf(publicKey.path), { expiresMs } = identity;
   const header = { scheme: scheme.id, expiresMs, signedAtMs: timeMs, windowMs, radioBound: radio !== undefined };
   checkSigningTime(header);
   if (radio) checkRadio(radio);
   const messageFor = (fields: Fields) => signedBytes(encodeHeader(header, scheme.fields, fields), radio, message.bytes);
-  return { message, header, radio, messageFor };
+  if (!scheme.epochPeriods) return { message, header, radio, messageFor };
+
+  const given = checkEpoch(scheme.name, scheme.epochPeriods(publicKey), epoch), cell = encodeIdentity(identity);
+  const subjectFor = (fields: Fields) => ({ cell, first: messageFor({ ...fields, index: 0 }) });
+  const epochFor = (fields: Fields) => given instanceof Chain ? given.termsFor(subjectFor(fields)) : given;
+  return { message, header, radio, epochFor, messageFor: (fields) => epochBytes(epochFor(fields), subjectFor(fields)) };
 }
 
 /** Signs one message, whatever its size, and returns the content of its extension. */
@@ -133,10 +167,12 @@ export async function signExtension(
   key: SigningKey,
   job: Job,
   { radio, random = systemRandom }: { radio?: Radio; random?: Random } = {},
-): Promise<{ extension: Uint8Array; parts: Readonly<Record<string, Uint8Array>> }> {
+): Promise<SignedExtension> {
   const { scheme, publicKey, secret, store } = key;
   const { kind, companion, timeMs, airtimeMs } = job;
-  const draft = draftOf(key, job, radio), { header, messageFor } = draft;
+  // Each try draws a chain of its own.
+  const chain = scheme.epochPeriods && new Chain(job.periods ?? 1, random(TOKEN_BYTES));
+  const draft = draftOf(key, job, radio, chain), { header, messageFor } = draft;
   if (key.beforeSigning) await key.beforeSigning();
   const stations = key.stationsFor?.(draft);
   const signed = await scheme.sign(publicKey, {
@@ -150,14 +186,16 @@ export async function signExtension(
     store,
     random,
   });
-  const parts = scheme.encode(signed.signature);
+  const parts = { ...scheme.encode(signed.signature), ...chain && { token: chain.token(0) } };
   const extension = concat([encodeHeader(header, scheme.fields, signed.fields), ...Object.values(parts)]);
   const bodyBytes = extension.length - headerBytes(scheme.fields), promised = scheme.bodyBytes(publicKey, job);
   if (bodyBytes !== promised) {
     throw new SibauthError("plugin", `${scheme.name} encoded ${bodyBytes} bytes, where its bodyBytes says ${promised}`);
   }
   await key.record?.(draft, signed.fields, extension);
-  return { extension, parts };
+  const extensionAt = (atMs: number) =>
+    atMs === timeMs ? extension : chain?.extensionAt(extension, headerBytes(scheme.fields), atMs);
+  return { extension, parts, extensionAt };
 }
 
 export function refuseExtension({ extension }: Message): void {
@@ -262,13 +300,23 @@ export async function* sign(key: SigningKey, bytes: Uint8Array, options: SignOpt
     { message: sib9!, kind: "si", companion: true, timeMs, airtimeMs: 0, windowMs }
   ));
 
+  let epoch: { untilMs: number; signed: Promise<SignedExtension> } | undefined;
+  async function extensionFor(job: Job): Promise<Uint8Array> {
+    if (job.companion) return (await signExtension(key, job, options)).extension;
+    if (!epoch || job.timeMs >= epoch.untilMs) {
+      const { periods, copies } = planEpoch(key, stepMs, count - (job.timeMs - firstMs) / stepMs);
+      epoch = { untilMs: job.timeMs + copies * stepMs, signed: signExtension(key, { ...job, periods }, options) };
+    }
+    return (await epoch.signed).extensionAt(job.timeMs)!;
+  }
+
   for (const jobs of inGroups(count, jobAt, companions)) {
-    const results = await Promise.allSettled(jobs.map((job) => signExtension(key, job, options)));
+    const results = await Promise.allSettled(jobs.map(extensionFor));
     const transmissions = jobs.flatMap(({ message, kind, companion, timeMs }, i) => {
       const result = results[i];
       if (result.status === "rejected") throw result.reason;
       const cut = companion ? sib9Plan : plan;
-      const round = cut ? fragment(result.value.extension, cut) : [result.value.extension];
+      const round = cut ? fragment(result.value, cut) : [result.value];
       return Array.from({ length: companion ? round.length : fragments }, (_, i) => round[i % round.length]).map((
         content,
         index,

@@ -3,7 +3,7 @@ import { Shell } from "../../dev/testing/shell.ts";
 
 const VERIFY = "sibauth verify --trust keys/root.pub", CHECK = "sibauth forgery check --trust keys/root.pub";
 
-for (const scheme of ["borg", "centralized-borg"]) {
+for (const scheme of ["borg", "centralized-borg", "borg-epoch"]) {
   Deno.test(`${scheme}: every drill verifies, and whoever can prove it does`, async () => {
     using shell = await Shell.withKeys(`--scheme ${scheme} --audit ml-dsa`);
     for (

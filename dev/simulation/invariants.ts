@@ -1,5 +1,6 @@
 /** What must hold, whatever went wrong. Each check throws where it does not. */
 import assert from "node:assert/strict";
+import { asFirstPeriod } from "../../broadcast/epoch.ts";
 import { pathId } from "../../broadcast/identity.ts";
 import type { TrustAnchor } from "../../broadcast/trust.ts";
 import { exportArchive } from "../../network/audit/archive.ts";
@@ -11,7 +12,6 @@ import { STATIONS } from "../../network/lab/processes.ts";
 import { Station } from "../../network/slots/station.ts";
 import { Verifier } from "../../phone/verifier.ts";
 import { exists } from "../../platform/files.ts";
-import { equal } from "../../schemes/bytes.ts";
 import type { Network } from "./network.ts";
 
 /** A broadcast that verified. */
@@ -31,16 +31,18 @@ export function watchShares(): Disposable & { twice: string[] } {
   return { twice, [Symbol.dispose]: () => void (Station.prototype.share = share) };
 }
 
-/** Every period that was signed verifies, each in a slot of its own. */
+/** Every period that was signed verifies, and no slot has two signatures. */
 export async function verifyHeard({ heard }: Network, anchors: TrustAnchor[]): Promise<Genuine[]> {
   const phone = new Verifier({ anchors }), genuine = new Map<string, Genuine>();
+  const signatures = new Map<string, string>();
   for (const { bytes, startMs, atMs } of heard) {
     if (!bytes) continue;
     const [{ verdict, reason, path, slot, content }] = await phone.receive({ bytes, arrivalMs: startMs });
     assert.equal(verdict, "valid", `the SIB1 sent at ${atMs} ms is ${verdict}: ${reason}`);
     const name = `slot ${slot} of ${pathId(path!)}`, { signed: message, extension } = content!;
-    assert.ok(equal(genuine.get(name)?.suspect.broadcast ?? bytes, bytes), `${name} signed twice`);
-    genuine.set(name, { path: path!, slot: slot!, message, extension, suspect: { broadcast: bytes } });
+    const signature = message.toHex() + asFirstPeriod(message, extension).toHex();
+    assert.ok(signatures.getOrInsert(name, signature) === signature, `${name} signed twice`);
+    genuine.set(bytes.toHex(), { path: path!, slot: slot!, message, extension, suspect: { broadcast: bytes } });
   }
   return [...genuine.values()];
 }

@@ -24,15 +24,16 @@ export interface Template {
   sib1s: Uint8Array[];
 }
 
-export function makeTemplate(cells: number): Promise<Template> {
+export function makeTemplate(cells: number, scheme: string): Promise<Template> {
   const sib1s = Array.from({ length: cells }, (_, i) => exampleSib1({ nci: i + 1 }));
   return new World(0).run(async () => {
-    const lab = await Lab.create({ sib1s, launch: () => [] }), nowMs = Date.now();
+    const lab = await Lab.create({ sib1s, scheme, launch: () => [] }), nowMs = Date.now();
     await createAmf({ out: lab.path("next"), parent: lab.path("root"), nowMs });
     await createRoot({
       out: lab.path("next-root"),
       predecessor: lab.path("root"),
       plmns: ["001-01"],
+      scheme,
       nowMs,
       movesAtMs: nowMs + MOVE_MS,
     });

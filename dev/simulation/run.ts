@@ -10,9 +10,13 @@ import { CROWD_CELLS, CROWD_EVERY, play } from "./scenario.ts";
 import { replaceSockets } from "./sockets.ts";
 import { World } from "./world.ts";
 
+/** Each seed that this divides signs in epochs, unless it is a crowd. */
+const EPOCH_EVERY = 3, EPOCH_SCHEME = "borg-epoch";
+
 // An import takes real time, so all that the services would load late is loaded now.
 await Promise.all([
   new SchemeRegistry().load(DEFAULT_SCHEME),
+  new SchemeRegistry().load(EPOCH_SCHEME),
   loadQuorum("ml-dsa"),
   import("../../network/slots/workers.ts"),
 ]);
@@ -21,15 +25,16 @@ replaceSockets();
 replaceDisks();
 
 const [first, count = 1] = Deno.args.filter((word) => word !== "--trace").map(Number);
-const templates = new Map<number, Template>();
+const templates = new Map<string, Template>();
 let failed = 0, slowestMs = 0;
 
 for (let seed = first; seed < first + count; seed++) {
   const cells = seed % CROWD_EVERY === 0 ? CROWD_CELLS : 1;
-  if (!templates.has(cells)) templates.set(cells, await makeTemplate(cells));
+  const scheme = cells === 1 && seed % EPOCH_EVERY === 0 ? EPOCH_SCHEME : DEFAULT_SCHEME, kind = `${cells} ${scheme}`;
+  if (!templates.has(kind)) templates.set(kind, await makeTemplate(cells, scheme));
   const world = new World(seed);
   await world.run(async () => {
-    using network = new Network(world, templates.get(cells)!);
+    using network = new Network(world, templates.get(kind)!);
     const outcome = await play(network, seed).catch((error: Error) => error);
     if (Deno.args.includes("--trace")) console.log(network.trace.join("\n"));
     if (outcome instanceof Error) {

@@ -17,9 +17,10 @@ local WINDOWS_MS = {
 -- A scheme's own header fields, with their widths in bits.
 local AMF = { { "amf_identifier", 24 }, { "amf_expiry_days", 12 } }
 local THRESHOLD = { AMF[1], AMF[2], { "slot", 24 } }
+local EPOCH = { AMF[1], AMF[2], { "slot", 16 }, { "index", 8 } }
 local TESLA = { { "companion", 1 }, { "lead", 11 } }
 
--- `point` is the length of a point, where the body is q1, q2, r and z.
+-- `point` is the length of a point, where the body is q1, q2, r and z. `parts` lists any other body that is known.
 local SCHEMES = {
   { "borg", THRESHOLD, point = 32 },
   { "centralized-borg", THRESHOLD, point = 32 },
@@ -40,6 +41,7 @@ local SCHEMES = {
   { "fn-dsa-known", AMF },
   { "slh-dsa-known", AMF },
   { "borg-secp224k1", THRESHOLD, point = 29 },
+  { "borg-epoch", EPOCH, parts = { { "q1", 32 }, { "q2", 32 }, { "e", 16 }, { "z", 32 }, { "token", 16 } } },
 }
 
 local scheme_names = { [FRAGMENT] = "fragment" }
@@ -55,12 +57,15 @@ local fields = {
   amf_identifier = ProtoField.uint24("sibauth.amf_identifier", "AMF identifier", base.HEX),
   amf_expiry_days = ProtoField.uint16("sibauth.amf_expiry_days", "Days that the AMF's key lasts longer"),
   slot = ProtoField.uint24("sibauth.slot", "Slot"),
+  index = ProtoField.uint8("sibauth.index", "Period of the epoch"),
   companion = ProtoField.uint8("sibauth.companion", "TESLA companion", base.DEC, { [0] = "no", [1] = "yes" }),
   lead = ProtoField.uint16("sibauth.lead", "TESLA lead (intervals)"),
   body = ProtoField.bytes("sibauth.body", "Body"),
   q1 = ProtoField.bytes("sibauth.q1", "AMF's public value"),
   q2 = ProtoField.bytes("sibauth.q2", "Cell's public value"),
   r = ProtoField.bytes("sibauth.r", "Commitment"),
+  e = ProtoField.bytes("sibauth.e", "Challenge"),
+  token = ProtoField.bytes("sibauth.token", "Period's token"),
   z = ProtoField.bytes("sibauth.z", "Response"),
   fragment_id = ProtoField.uint32("sibauth.fragment.id", "Signature", base.HEX),
   fragment_index = ProtoField.uint16("sibauth.fragment.index", "Index"),
@@ -125,6 +130,11 @@ local function show_signature(tvb, tree, id)
   if point then
     for i, name in ipairs({ "q1", "q2", "r" }) do body:add(fields[name], tvb(start + (i - 1) * point, point)) end
     body:add(fields.z, tvb(start + 3 * point))
+  end
+  for _, part in ipairs(scheme.parts or {}) do
+    if start + part[2] > tvb:len() then return nil end
+    body:add(fields[part[1]], tvb(start, part[2]))
+    start = start + part[2]
   end
   return scheme[1]
 end

@@ -48,7 +48,7 @@ const hex = (shown) => shown.replaceAll(":", "");
 const timeOf = (shown) => new Date(shown).toISOString();
 
 test("the dissector shows of a signed SIB1 and warning what inspect does", async () => {
-  for (const scheme of ["borg", "borg-secp224k1"]) {
+  for (const scheme of ["borg", "borg-secp224k1", "borg-epoch"]) {
     using shell = await Shell.withKeys(`--scheme ${scheme}`);
     shell.write("sib8.hex", exampleSi("sib8").toHex());
     const { json } = await shell.ok(
@@ -56,10 +56,10 @@ test("the dissector shows of a signed SIB1 and warning what inspect does", async
     );
     const frames = await show(Deno.readFileSync(shell.path("air.pcap")));
     assert.equal(frames.length, 2);
-    frames.forEach(({ signed_at, slot, q1, q2, r, z }, i) => {
+    frames.forEach(({ signed_at, slot, ...shown }, i) => {
       const { extension } = json[i];
       assert.deepEqual([timeOf(signed_at), +slot], [extension.signedAt, extension.slot]);
-      assert.deepEqual([q1, q2, r, z].map(hex), Object.values(extension.body));
+      assert.deepEqual(Object.keys(extension.body).map((name) => hex(shown[name])), Object.values(extension.body));
     });
   }
 });

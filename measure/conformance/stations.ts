@@ -1,6 +1,7 @@
 /** Stations in memory that give a scheme no more than running ones do. */
 import { decodeFields, headerBytes } from "../../broadcast/header.ts";
 import type { TrustAnchor } from "../../broadcast/trust.ts";
+import { slotLimitOf } from "../../network/slots/batch.ts";
 import type { Fields, PublicKey, Scheme, ShareRequest, Sharing, Slot, Stations } from "../../plugins/contract.ts";
 import { type EphemeralCell, ephemeralNetwork } from "../../plugins/ephemeral.ts";
 import { UNSHARED } from "../../plugins/issuing.ts";
@@ -8,8 +9,6 @@ import { systemRandom } from "../../plugins/random.ts";
 import type { Draft, SigningKey, Transmission } from "../../plugins/signer.ts";
 import { broadcast, CELLS, expect, NOW_MS } from "./subject.ts";
 
-/** Slots count down from the last that 24 bits can name, so that a scheme that drops high bits fails. */
-const LAST_SLOT = 2 ** 24 - 1;
 const SHARINGS: readonly Sharing[] = [{ threshold: 2, stations: 3 }, { threshold: 3, stations: 4 }, UNSHARED];
 
 /** One signed SIB1, and all that went into it. */
@@ -31,12 +30,14 @@ export type Tampering = (share: Uint8Array, request: ShareRequest) => Uint8Array
 
 /** A cell's key, dealt to stations of which any set can be made to sign. */
 export class DealtKey {
-  #nextSlot = LAST_SLOT;
+  /** Slots count down from the key's last, so that a scheme that drops high bits fails. */
+  #nextSlot: number;
   /** The stations have a copy, so that nothing that `sign` caches on the key reaches them. */
   readonly #stationsKey: PublicKey;
 
   constructor(readonly cell: EphemeralCell, readonly anchor: TrustAnchor) {
     this.#stationsKey = structuredClone(cell.publicKey);
+    this.#nextSlot = slotLimitOf(cell.scheme) - 1;
   }
 
   /** Deals 2 of 3 where the scheme can split a key. */

@@ -1,4 +1,5 @@
 /** Is a broadcast in the log? */
+import { asFirstPeriod } from "../../broadcast/epoch.ts";
 import { decodeHeader } from "../../broadcast/header.ts";
 import { type KeyPath, pathId } from "../../broadcast/identity.ts";
 import type { TrustAnchor } from "../../broadcast/trust.ts";
@@ -80,7 +81,10 @@ export async function lookUp(
   sought: readonly Sought[],
   known: readonly KnownCheckpoint[] = [],
 ): Promise<Finding[]> {
-  const tallies = sought.map((each) => ({ id: pathId(each.path), tally: new Tally(each) }));
+  const tallies = sought.map((each) => ({
+    id: pathId(each.path),
+    tally: new Tally({ ...each, extension: asFirstPeriod(each.message, each.extension) }),
+  }));
   const bySlot = Map.groupBy(tallies, ({ tally }) => tally.sought.slot);
   const logs = new Map<string, { threshold: number; progress: Progress[] }>();
   for await (const { log, id, checkpoint, entries } of readArchive(archivePath, anchors, known)) {

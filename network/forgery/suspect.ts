@@ -1,6 +1,7 @@
 /** A broadcast under suspicion. Only one that verifies can be a forgery. */
 import * as v from "valibot";
-import { decodeFields, headerBytes } from "../../broadcast/header.ts";
+import { asFirstPeriod } from "../../broadcast/epoch.ts";
+import { decodeFields, decodeHeader, headerBytes } from "../../broadcast/header.ts";
 import type { CellName, KeyPath } from "../../broadcast/identity.ts";
 import type { Radio } from "../../broadcast/radio.ts";
 import type { TrustAnchor } from "../../broadcast/trust.ts";
@@ -29,7 +30,7 @@ export const suspect: v.GenericSchema<unknown, Suspect> = v.object({
   cells: v.optional(cellList),
 });
 
-/** A broadcast of a threshold scheme whose signature verifies. */
+/** A broadcast of a threshold scheme whose signature verifies. Beside `suspect`, an epoch goes by its first period. */
 export interface Verified {
   /** The broadcast as it was handed in. */
   suspect: Suspect;
@@ -95,10 +96,10 @@ export async function verifyAgain(
 
 /** The parts of a suspect on which a verifier has said `valid`. */
 export function verifiedOf(anchor: TrustAnchor, scheme: Scheme, suspect: Suspect, found: Verdict): Verified {
-  const { extension, signed: message } = found.content!;
+  const { signed: message } = found.content!, extension = asFirstPeriod(message, found.content!.extension);
   const fields = decodeFields(extension, scheme.fields);
   const signature = scheme.decode(extension.subarray(headerBytes(scheme.fields)), fields);
-  const { path, slot, signedAtMs } = found as Required<Verdict>;
+  const { path, slot } = found as Required<Verdict>, { signedAtMs } = decodeHeader(extension);
   return { suspect, anchor, path, slot, fields, signedAtMs, message, extension, signature };
 }
 

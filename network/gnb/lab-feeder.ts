@@ -16,9 +16,10 @@ import type { Address } from "../../platform/address.ts";
 import { type Health, type HttpServer, serveHttp } from "../../platform/http.ts";
 import { Loops } from "../../platform/loops.ts";
 import { type Logger, type Sample, Telemetry } from "../../platform/telemetry.ts";
-import { type Job, signExtension, type SigningKey, sizeOf } from "../../plugins/signer.ts";
+import { type Job, type SignedExtension, signExtension, type SigningKey, sizeOf } from "../../plugins/signer.ts";
 import { buildSib9, MAX_MESSAGE_BYTES, type Message, parseMessage, withExtension } from "../../rrc/message.ts";
 import { equal } from "../../schemes/bytes.ts";
+import { continueEpoch, hasEpoch, holdEpoch, periodsFor } from "../feed/epochs.ts";
 import { Feed } from "../feed/server.ts";
 import {
   type FeedSigner,
@@ -165,18 +166,34 @@ export class LabFeeder implements FeedSigner {
     // The last fragment, and other system information, get the same slack after their period as a whole SIB1 does.
     const neededMs = airtimeMs + periodMs + this.#windowMs - SIB1_PERIOD_MS;
     const windowMs = WINDOWS_MS.find((each) => each >= neededMs) ?? WINDOWS_MS.at(-1)!;
-    const messages = this.#signTimed({ message, kind: message.kind, companion, timeMs: startMs, airtimeMs, windowMs })
-      .then((whole) => (plan ? fragment(whole, plan) : [whole]).map((content) => withExtension(message, content)));
+    const job = { message, kind: message.kind, companion, timeMs: startMs, airtimeMs, windowMs };
+    const messages = plan
+      ? this.#signTimed(job).then(({ extension }) =>
+        fragment(extension, plan).map((part) => withExtension(message, part))
+      )
+      : this.#signWhole(order, job).then((bytes) => [bytes]);
     // The gNB hears of a failure when the run is due.
     this.#loops.run(messages.catch(() => {}));
     return { askedMs, startMs, endMs: toFrame(startMs + periods * periodMs), messages };
   }
 
-  async #signTimed(job: Job): Promise<Uint8Array> {
+  /** From the order's epoch, where it has one that serves the period. */
+  async #signWhole(order: Order, job: Job): Promise<Uint8Array> {
+    const { key } = this, terms = { key, windowMs: job.windowMs, radio: this.options.radio };
+    // A halted key's chain stops.
+    if (hasEpoch(order)) await key.beforeSigning?.();
+    const continued = continueEpoch(order, terms, job.timeMs);
+    if (continued) return continued;
+    const periods = periodsFor(key, order, job.timeMs), signed = await this.#signTimed({ ...job, periods });
+    holdEpoch(order, terms, periods, signed);
+    return withExtension(job.message, signed.extension);
+  }
+
+  async #signTimed(job: Job): Promise<SignedExtension> {
     const beganMs = performance.now();
-    const { extension } = await signExtension(this.key, job, { radio: this.options.radio });
+    const signed = await signExtension(this.key, job, { radio: this.options.radio });
     if (this.key.scheme.facts.postQuantum) this.#signingMs = performance.now() - beganMs;
-    return extension;
+    return signed;
   }
 
   /** Undefined where the message goes out whole. */

@@ -5,6 +5,7 @@ import { formatOfFile } from "../../platform/documents.ts";
 import { exists, locked } from "../../platform/files.ts";
 import { operator } from "../../platform/secrets.ts";
 import { type KeyDirectory, parentDirectory, SECRET_FILE, STATE_FILE } from "../keys/directory.ts";
+import { slotLimitOf } from "../slots/batch.ts";
 import { Place } from "../slots/place.ts";
 import type { Station } from "../slots/station.ts";
 import type { CellStore } from "./cell-store.ts";
@@ -12,7 +13,10 @@ import type { CellStore } from "./cell-store.ts";
 export const REFILL_LOCK = "refill.lock";
 
 /** A parent that was copied with the cell has not seen the original's later slots, so the copy skips some at random. */
-const MIN_SKIP = 2 ** 12, MAX_SKIP = 2 ** 18;
+function slotsToSkip({ scheme }: KeyDirectory): number {
+  const most = Math.min(2 ** 18, slotLimitOf(scheme) / 8), least = most / 64;
+  return least + Math.floor(Math.random() * (most - least));
+}
 
 /** Whether the parent registers slots without a passphrase or a server. */
 function registersUnaided(parent: string): boolean {
@@ -37,7 +41,7 @@ export async function settleStations(
     const doubted = all.filter((each) => copies.includes(each) || (each.place.hasNonces && registersUnaided(parent)));
     if (doubted.length > 0) {
       await store.strike(doubted.map(({ number }) => number));
-      await store.claimRange(MIN_SKIP + Math.floor(Math.random() * (MAX_SKIP - MIN_SKIP)));
+      await store.claimRange(slotsToSkip(key));
     }
     for (const each of all) await each.place.settle(doubted.includes(each) ? "drop" : "keep");
     if (copies.length > 0) {

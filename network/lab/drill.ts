@@ -13,7 +13,7 @@ import { variantOf } from "../../plugins/variant.ts";
 import { examine, failStopOf } from "../forgery/suspect.ts";
 import { DEFAULT_AMF_ID } from "../issuer/keygen.ts";
 import { identityOf, type KeyDirectory, openHolder, openKeyDirectory, roleOf } from "../keys/directory.ts";
-import { SLOT_LIMIT } from "../slots/batch.ts";
+import { slotLimitOf } from "../slots/batch.ts";
 import { openStation, type Station } from "../slots/station.ts";
 import { Cell } from "./cell.ts";
 
@@ -120,7 +120,7 @@ export async function forgeryDrill(directory: string, bytes: Uint8Array, options
   const attackers = {
     "fresh-r": () => impostor([...cell.stations.values()]),
     "reused-r": () => nonceReuser(cell, bytes, options, schemes),
-    "unregistered": () => impostor([...cell.stations.values()], SLOT_LIMIT - 1),
+    "unregistered": () => impostor([...cell.stations.values()], slotLimitOf(cell.scheme) - 1),
     "leaked": () => nonceThief(cell),
   };
   return await signOnce(await attackers[drill](), bytes, options);

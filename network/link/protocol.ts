@@ -28,8 +28,11 @@ export interface Delivery extends Membership {
 /** A station's reason to want a cell's key replaced. */
 export const complaint = v.object({
   key: id,
-  /** Its log is sealed ahead, it cannot get lost records back, the authority has lost the log, or a share was bad. */
-  cause: v.picklist(["locked-out", "restored", "log-lost", "bad-share"]),
+  /**
+   * Its log is sealed ahead, it cannot get lost records back, the authority has lost the log, a share was bad, or the
+   * key has few slots left.
+   */
+  cause: v.picklist(["locked-out", "restored", "log-lost", "bad-share", "few-slots"]),
   sealedUntilMs: v.optional(time),
   /** The number of the station that gave the bad share. */
   accused: v.optional(integer(1, MAX_STATIONS)),
@@ -77,6 +80,7 @@ export const STATION_METHODS = {
       radio: v.optional(radio),
       fields: v.optional(v.pipe(v.record(v.string(), integer()), v.maxEntries(MAX_FIELDS))),
       message: v.pipe(bytes, v.maxLength(MAX_MESSAGE_BYTES)),
+      epoch: v.optional(v.object({ tip: bytes, periods: integer() })),
     }),
     // For a slot that is spent: those that it still has.
     reply: v.union([v.object({ share: bytes }), v.object({ slots })]),

@@ -9,6 +9,11 @@ import { leafHash, merkleRoot } from "../../schemes/merkle.ts";
 
 /** The header has 24 bits for the slot. */
 export const SLOT_LIMIT = 2 ** 24;
+
+/** How many slots a key of this scheme has. Its header may name fewer than the stores can. */
+export function slotLimitOf({ fields }: { fields: Readonly<Record<string, number>> }): number {
+  return Math.min(SLOT_LIMIT, 2 ** fields.slot);
+}
 export const MAX_BATCH_SLOTS = 4096;
 
 /** A range of slots, and who committed to them. */

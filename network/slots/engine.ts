@@ -4,7 +4,7 @@ import { authorityKeys, signedBy } from "../../phone/certificates.ts";
 import type { Awaitable, Stations } from "../../plugins/contract.ts";
 import { systemRandom } from "../../plugins/random.ts";
 import type { Draft } from "../../plugins/signer.ts";
-import { type Batch, type BatchRange, batchStatement, type Commitments, type Receipt, SLOT_LIMIT } from "./batch.ts";
+import { type Batch, type BatchRange, batchStatement, type Commitments, type Receipt, slotLimitOf } from "./batch.ts";
 import { rootOf } from "./nonces.ts";
 import type { ShareRequest, Station } from "./station.ts";
 import type { StoredBatch } from "./store.ts";
@@ -93,7 +93,7 @@ export class Engine {
     onFault: OnFault,
   ): Promise<StoredBatch | "taken" | "too-few"> {
     const { key } = this.own, { threshold } = key.publicKey.sharing, { linkTo } = this;
-    if (first + count > SLOT_LIMIT) {
+    if (first + count > slotLimitOf(key.scheme)) {
       throw new SibauthError("no-slots", "the key has used up its slots", "issue a new key");
     }
     const length = count * key.scheme.threshold!.commit(key.secret, 1, systemRandom)[0].commitment.length;
@@ -132,7 +132,8 @@ export class Engine {
         return this.own.slot(slot, signers);
       },
       shares: ({ number: slot, commitments }, fields) => {
-        const signers = [...commitments.keys()], request = { slot, signers, timeMs, windowMs, radio, fields, message };
+        const signers = [...commitments.keys()], epoch = draft.epochFor?.(fields);
+        const request = { slot, signers, timeMs, windowMs, radio, fields, message, epoch };
         return askEach(signers, (station) => this.linkTo(station).share(request), onFault);
       },
     };

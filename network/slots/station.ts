@@ -1,3 +1,4 @@
+import type { EpochTerms } from "../../broadcast/epoch.ts";
 import type { Radio } from "../../broadcast/radio.ts";
 import { SibauthError } from "../../errors.ts";
 import type { Fields, Slot, Threshold } from "../../plugins/contract.ts";
@@ -22,6 +23,8 @@ export interface ShareRequest {
   fields?: Fields;
   /** The BCCH-DL-SCH-Message, unsigned. */
   message: Uint8Array;
+  /** For a scheme with epochs. `timeMs` is then the start of the first period. */
+  epoch?: EpochTerms;
 }
 
 /** Opens a station's directory, whose nonces are on its disk. */
@@ -93,8 +96,8 @@ export class Station {
   }
 
   /** Builds the signed bytes, and gives its share for them. */
-  shareFor({ slot, signers, timeMs, windowMs, radio, fields, message }: ShareRequest): Promise<Uint8Array> {
-    const { messageFor } = draftOf(this.key, { message: parseMessage(message), timeMs, windowMs }, radio);
+  shareFor({ slot, signers, timeMs, windowMs, radio, fields, message, epoch }: ShareRequest): Promise<Uint8Array> {
+    const { messageFor } = draftOf(this.key, { message: parseMessage(message), timeMs, windowMs }, radio, epoch);
     const signed = messageFor({ ...this.#threshold.fields?.(this.key.publicKey) ?? fields, slot });
     return this.share({ slot, timeMs, signers, message: signed });
   }

@@ -5,6 +5,7 @@ import { cellId, type CellIdentity, cellOf, describeCells, pathId } from "../../
 import { Allowance } from "../../platform/allowance.ts";
 import type { Database } from "../../platform/sqlite.ts";
 import type { Telemetry } from "../../platform/telemetry.ts";
+import type { Scheme } from "../../plugins/contract.ts";
 import type { SchemeRegistry } from "../../plugins/registry.ts";
 import { isWarning, statedTimeMs } from "../../rrc/approval.ts";
 import { parseMessage } from "../../rrc/message.ts";
@@ -30,9 +31,14 @@ import { History } from "./history.ts";
 
 /** How far from its own clock a station signs. Behind, a running period of other system information must fit. */
 export const AHEAD_MS = 2000, BEHIND_MS: number = MAX_SI_PERIOD_MS + 1000;
-/** What one peer may ask of one key: slots to fill, each second and at once. */
-export const FILL_RATE = 512, FILL_BURST = 16_384;
-const SHARE_RATE = 100, SHARE_BURST = 200;
+const SHARE_BURST = 200;
+
+/** What one peer may ask of one key each second, and in slots at once. A key with epochs has few slots, and needs few. */
+export function ratesOf({ epochPeriods }: Scheme): { shareRate: number; fillRate: number; fillBurst: number } {
+  return epochPeriods
+    ? { shareRate: 16, fillRate: 32, fillBurst: 8192 }
+    : { shareRate: 100, fillRate: 512, fillBurst: 16_384 };
+}
 
 /** What all the keys of a station share. */
 export interface StationContext {
@@ -180,6 +186,9 @@ export class Cosigner {
     if (Math.abs((statedTimeMs(message) ?? timeMs) - timeMs) > BEHIND_MS) {
       throw new Refusal("its SIB9 tells a false time");
     }
+    if (statedTimeMs(message) !== undefined && (request.epoch?.periods ?? 1) > 1) {
+      throw new Refusal("a SIB9 that tells the time is signed for one period");
+    }
     if (!holds(this.#vault.unspent, slot)) return { slots: this.unspent };
     if (this.store.isRetired(slot)) return this.#discard(slot), { slots: this.unspent };
 
@@ -244,6 +253,7 @@ export class Cosigner {
   }
 
   #newPeerState(): PeerState {
+    const { shareRate, fillRate, fillBurst } = ratesOf(this.key.scheme);
     const peer: PeerState = {
       station: new Station(this.key, this.store, {
         put(first, nonces) {
@@ -260,8 +270,8 @@ export class Cosigner {
       }),
       committing: false,
       sealing: false,
-      fills: new Allowance(FILL_RATE, FILL_BURST),
-      shares: new Allowance(SHARE_RATE, SHARE_BURST),
+      fills: new Allowance(fillRate, fillBurst),
+      shares: new Allowance(shareRate, SHARE_BURST),
     };
     return peer;
   }

@@ -20,7 +20,7 @@ import { forgeryDrill } from "../lab/drill.ts";
 import { createLab } from "../lab/keygen.ts";
 import { MAX_STOCK, MemoryVault } from "../slots/vault.ts";
 import { Approvals } from "./approvals.ts";
-import { BEHIND_MS, Cosigner, FILL_BURST } from "./cosigner.ts";
+import { BEHIND_MS, Cosigner, ratesOf } from "./cosigner.ts";
 import { Group } from "./group.ts";
 import { stationHandlers } from "./handlers.ts";
 import { Stock } from "./stock.ts";
@@ -105,7 +105,7 @@ test("nonces count only for the batch that registered them, and a peer's offers 
   ) await assert.rejects(async () => await south.endorse(1, { ...range, ...change }, commitments), /offer|not hold/);
   const both = await Promise.allSettled([south.commit(1, 3000, 1), south.commit(1, 3001, 1)]);
   assert.deepEqual(both.map(({ status }) => status), ["fulfilled", "rejected"]);
-  await assert.rejects(south.commit(1, 3000, FILL_BURST + 1), /too many slots/);
+  await assert.rejects(south.commit(1, 3000, ratesOf(south.key.scheme).fillBurst + 1), /too many slots/);
 });
 
 test("no share is given in a retired or recorded slot, at any rate, or once the key is halted", async (lab) => {

@@ -162,9 +162,14 @@ export class Group {
     return heldBy(stations.map((station) => this.#slotsOf(station)), count);
   }
 
+  /** It has served a period, with a signature or from an epoch. */
+  noteLeading(): void {
+    this.#ledAtMs = performance.now();
+  }
+
   /** Picks a slot and its signers. A station that is left out is taken only as a last resort. */
   reserve(excluded: { has(station: number): boolean }): Reservation | undefined {
-    this.#ledAtMs = performance.now();
+    this.noteLeading();
     for (const stations of [this.trusted(), this.up()]) {
       const willing = stations.filter((station) => !excluded.has(station));
       const slot = nextFrom(this.stock(willing), this.#cursor);

@@ -3,6 +3,7 @@
  * twin, so it vouches that its records are complete only after its peers have said what it signed.
  */
 import { join } from "node:path";
+import { subjectOf } from "../../broadcast/epoch.ts";
 import { decodeHeader } from "../../broadcast/header.ts";
 import { cellOf, pathId } from "../../broadcast/identity.ts";
 import { parseSignedBytes } from "../../broadcast/signed-bytes.ts";
@@ -123,12 +124,13 @@ export class History {
   async #check(record: LogRecord, slotOf: (number: number, signers: number[]) => Slot): Promise<void> {
     const { key } = this, { failStop } = key.scheme, { cells } = cellOf(key.lineage.path);
     const extension = record.extension ?? new Uint8Array();
-    const { unsigned, radio } = parseSignedBytes(record.message, decodeHeader(extension).radioBound);
+    const signed = subjectOf(record.message)?.first ?? record.message;
+    const { unsigned, radio } = parseSignedBytes(signed, decodeHeader(extension).radioBound);
     const broadcast = withExtension(parseMessage(withoutExtension(parseMessage(unsigned))), extension);
     const found = await verifyAgain(key.anchor, { broadcast, radio, cells }, this.schemes);
     const isOwn = typeof found !== "string" && pathId(found.path) === pathId(key.lineage.path) &&
       found.slot === record.slot && found.signedAtMs === record.timeMs && equal(found.message, record.message) &&
-      record.signers.includes(key.holder) &&
+      equal(found.extension, extension) && record.signers.includes(key.holder) &&
       failStop?.isFrom(key.publicKey, slotOf(record.slot, record.signers).commitments, found) !== false;
     if (!isOwn) throw new Refusal(`its record of slot ${record.slot} is not one of this station's`);
   }

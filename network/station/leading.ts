@@ -1,7 +1,7 @@
 /** Leads one signature: one round trip to the signers, and again without any that fails. */
 import type { Radio } from "../../broadcast/radio.ts";
 import { BadShareError, SibauthError } from "../../errors.ts";
-import { type Job, signExtension, type SigningKey } from "../../plugins/signer.ts";
+import { type Job, type SignedExtension, signExtension, type SigningKey } from "../../plugins/signer.ts";
 import { withExtension } from "../../rrc/message.ts";
 import type { Suspect } from "../forgery/suspect.ts";
 import type { Reservation } from "../slots/engine.ts";
@@ -48,8 +48,8 @@ async function announce(
   return failures;
 }
 
-/** The signed message, once every signer has it on disk. So no crash can keep a broadcast from the log. */
-export async function lead(group: Group, job: Job, radio: Radio | undefined): Promise<Uint8Array> {
+/** The signature, once every signer has it on disk. So no crash can keep a broadcast from the log. */
+export async function lead(group: Group, job: Job, radio: Radio | undefined): Promise<SignedExtension> {
   const excluded = new Map<number, string>(), spent = new Map<number, number>();
   // Where a scheme does not say whose share was bad, each signer is left out in turn, and none is blamed.
   const suspected: number[] = [];
@@ -65,7 +65,7 @@ export async function lead(group: Group, job: Job, radio: Radio | undefined): Pr
     if (!(outcome instanceof Error)) {
       const broadcast = withExtension(job.message, outcome.extension);
       failures = await announce(group, chosen, { broadcast, radio }, outcome.extension);
-      if (failures.size === 0) return broadcast;
+      if (failures.size === 0) return outcome;
     }
 
     // The scheme's word comes first: a station with a bad commitment makes the honest ones refuse.

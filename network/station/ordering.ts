@@ -1,7 +1,8 @@
 /** From a gNB's order to a signed period: which key, on what terms, or why not. */
 import { broadcastWindowMs } from "../../broadcast/freshness.ts";
 import { sizeOf as signedSize } from "../../plugins/signer.ts";
-import { MAX_MESSAGE_BYTES } from "../../rrc/message.ts";
+import { MAX_MESSAGE_BYTES, withExtension } from "../../rrc/message.ts";
+import { continueEpoch, hasEpoch, holdEpoch, periodsFor } from "../feed/epochs.ts";
 import { type Order, type SignedPeriod, Stopped } from "../feed/signer.ts";
 import { isDatedAhead } from "../link/cards.ts";
 import type { Approvals } from "./approvals.ts";
@@ -31,6 +32,24 @@ function keysFor(groups: readonly Group[], { cell, periodMs }: Order, timeMs: nu
   return usable.sort((a, b) => isStocked(b) - isStocked(a) || dealtMs(b) - dealtMs(a));
 }
 
+/** A period of the epoch that this station holds for the order, as long as its key and its approval stand. */
+export function continueOrder(
+  groups: readonly Group[],
+  approvals: Approvals,
+  order: Order,
+  timeMs: number,
+): SignedPeriod | undefined {
+  if (!hasEpoch(order)) return undefined;
+  const keys = keysFor(groups, order, timeMs), { windowMs, radio } = termsOf(approvals, order);
+  for (const group of keys) {
+    const bytes = continueEpoch(order, { key: group.own.key, windowMs, radio }, timeMs);
+    if (!bytes) continue;
+    group.noteLeading();
+    return { bytes, windowMs };
+  }
+  return undefined;
+}
+
 export async function signOrder(
   groups: readonly Group[],
   approvals: Approvals,
@@ -42,9 +61,15 @@ export async function signOrder(
   const { fits, totalBytes } = signedSize(signingKeyOf(keys[0]), message, MAX_MESSAGE_BYTES);
   if (!fits) throw new Stopped("does-not-fit", `it would take ${totalBytes} bytes; the limit is ${MAX_MESSAGE_BYTES}`);
   const job = { message, kind: message.kind, companion: false, timeMs, airtimeMs: 0, windowMs };
-  for (const group of keys.slice(0, -1)) {
-    const bytes = await lead(group, job, radio).catch(() => undefined);
-    if (bytes) return { bytes, windowMs };
+  async function signWith(group: Group): Promise<SignedPeriod> {
+    const { key } = group.own, periods = periodsFor(key, order, timeMs);
+    const signed = await lead(group, { ...job, periods }, radio);
+    holdEpoch(order, { key, windowMs, radio }, periods, signed);
+    return { bytes: withExtension(message, signed.extension), windowMs };
   }
-  return { bytes: await lead(keys.at(-1)!, job, radio), windowMs };
+  for (const group of keys.slice(0, -1)) {
+    const signed = await signWith(group).catch(() => undefined);
+    if (signed) return signed;
+  }
+  return await signWith(keys.at(-1)!);
 }

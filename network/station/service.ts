@@ -29,7 +29,7 @@ import type { Group } from "./group.ts";
 import { stationHandlers } from "./handlers.ts";
 import { stationGauges, type StationHealth, stationHealth } from "./health.ts";
 import { Keyring } from "./keyring.ts";
-import { signOrder } from "./ordering.ts";
+import { continueOrder, signOrder } from "./ordering.ts";
 import { pinnedAmong } from "./pins.ts";
 import { nextToFill } from "./stock.ts";
 import { Syncing } from "./syncing.ts";
@@ -192,6 +192,9 @@ export class StationService {
   }
 
   async #sign(order: Order, timeMs: number): Promise<SignedPeriod> {
+    // It costs a few hashes, so it waits for no turn.
+    const continued = continueOrder(this.groups, this.#context.approvals, order, timeMs);
+    if (continued) return continued;
     const began = performance.now(), aheadMs = timeMs - this.now();
     const sign = () => signOrder(this.groups, this.#context.approvals, order, timeMs);
     const signed = await this.#admission.run(order, aheadMs > 0 ? aheadMs : aheadMs + order.periodMs, sign);

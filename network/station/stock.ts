@@ -2,10 +2,11 @@
 import { Allowance } from "../../platform/allowance.ts";
 import type { AuthorityLink } from "../link/authority-link.ts";
 import { MAX_SKIPPED_BATCHES, MIN_BATCH_SLOTS } from "../link/protocol.ts";
+import { slotLimitOf } from "../slots/batch.ts";
 import { catchUp } from "../slots/engine.ts";
 import { sizeOf } from "../slots/runs.ts";
 import type { StoredBatch } from "../slots/store.ts";
-import { FILL_BURST, FILL_RATE } from "./cosigner.ts";
+import { ratesOf } from "./cosigner.ts";
 import type { Group } from "./group.ts";
 import { noQuorum } from "./leading.ts";
 
@@ -20,6 +21,8 @@ const TOP_UP_MS = 2000;
 const GATHER_MS = 1000;
 /** More would time out together. */
 const MAX_FILLS = 4;
+/** As parts of a key's slots: the largest stock, and how many are registered when a new key is asked for. */
+const MAX_STOCK_PART = 1 / 32, RENEWAL_PART = 3 / 4;
 
 /** Cells that are running dry come first, and among them those on the air. The rest wait while signing is crowded. */
 export function nextToFill(stocks: readonly Stock[], isCrowded: boolean): Stock[] {
@@ -33,8 +36,10 @@ export function nextToFill(stocks: readonly Stock[], isCrowded: boolean): Stock[
 }
 
 export class Stock {
+  /** Whether the key has few slots left to register. */
+  isRunningOut = false;
   /** Half of what its peers allow, so that they never refuse. */
-  readonly #pace = new Allowance(FILL_RATE / 2, FILL_BURST / 2);
+  readonly #pace: Allowance;
   /** How many batches each peer had when this station last compared. */
   readonly #compared = new Map<number, number>();
   readonly #fetching = new Set<number>();
@@ -48,7 +53,11 @@ export class Stock {
     readonly group: Group,
     private readonly authority: AuthorityLink,
     private readonly target: number,
-  ) {}
+  ) {
+    const { scheme } = group.own.key, { fillRate, fillBurst } = ratesOf(scheme);
+    this.#pace = new Allowance(fillRate / 2, fillBurst / 2);
+    if (scheme.epochPeriods) this.target = Math.min(target, MAX_STOCK_PART * slotLimitOf(scheme));
+  }
 
   /** The size of the batch to fill now, or 0. */
   wanted(): number {
@@ -98,6 +107,7 @@ export class Stock {
       await this.authority.call("remindBatch", { key, receipt });
       next = first + receipt.count;
     }
+    this.isRunningOut = next >= RENEWAL_PART * slotLimitOf(this.group.own.key.scheme);
     return next;
   }
 

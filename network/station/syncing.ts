@@ -114,11 +114,12 @@ export class Syncing {
 
   #complaints(): Complaint[] {
     const { keys, context } = this.options, timeMs = context.now(), nowMs = performance.now();
-    const own = [...keys.held].flatMap(([key, { group: { own }, sealer }]): Complaint[] => {
+    const own = [...keys.held].flatMap(([key, { group: { own }, sealer, stock }]): Complaint[] => {
       if (!own.history.isInDoubt) this.#doubtedSinceMs.delete(key);
       else if (nowMs - this.#doubtedSinceMs.getOrInsert(key, nowMs) > DOUBT_MS) return [{ key, cause: "restored" }];
       if (sealer.isLogLost) return [{ key, cause: "log-lost" }];
-      return own.lockout(timeMs) ? [{ key, cause: "locked-out", sealedUntilMs: own.store.sealedUntilMs() }] : [];
+      if (own.lockout(timeMs)) return [{ key, cause: "locked-out", sealedUntilMs: own.store.sealedUntilMs() }];
+      return stock.isRunningOut ? [{ key, cause: "few-slots" }] : [];
     });
     return [...own, ...[...this.#refused.values()].flatMap(({ complaint }) => complaint ?? [])];
   }

@@ -12,7 +12,7 @@ import { signShare } from "../../schemes/borg/round2.ts";
 import type { Suite } from "../../schemes/group/suite.ts";
 import { deriveKey } from "../../schemes/hierarchy.ts";
 import { sign } from "../../schemes/schnorr.ts";
-import type { Fields, PublicKey, Scheme, Signed, Slot } from "../contract.ts";
+import type { Fields, PublicKey, Scheme, Signed, SignRequest, Slot, Stations } from "../contract.ts";
 import { type BodyCodec, bodyCodec, type Signature } from "./body.ts";
 import { asSecret, damagedKey, Keys, stepsOf } from "./keys.ts";
 import { receiver, signsEd25519 } from "./receiver.ts";
@@ -36,7 +36,12 @@ function signed({ path }: PublicKey, fields: Fields, schnorr: Uint8Array): Signe
   return { fields, signature: { q1: path[0].publicValue, q2: path[1].publicValue, schnorr } };
 }
 
-function commitmentsOf({ sharing }: PublicKey, slot: Slot): Slot["commitments"] {
+export function stationsOf(name: string, { stations }: SignRequest): Stations {
+  if (stations) return stations;
+  throw new SibauthError("no-quorum", `${name} has no stations to sign with`, "pass the key's stations");
+}
+
+export function commitmentsOf({ sharing }: PublicKey, slot: Slot): Slot["commitments"] {
   for (const station of slot.commitments.keys()) {
     if (station <= sharing.stations) continue;
     throw new SibauthError(
@@ -74,14 +79,7 @@ export function slottedScheme(suite: Suite, description: Description): Scheme<Si
     ...common(keys),
     fields: { ...AMF_FIELDS, slot: 24 },
     async sign(key, request) {
-      const { stations } = request;
-      if (!stations) {
-        throw new SibauthError(
-          "no-quorum",
-          `${description.name} has no stations to sign with`,
-          "pass the key's stations",
-        );
-      }
+      const stations = stationsOf(description.name, request);
       // Before the slot is taken, so that a damaged key wastes none.
       const amf = amfFields(key.path), opened = keys.open(key);
       const slot = await stations.reserve();

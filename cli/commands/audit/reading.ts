@@ -145,7 +145,11 @@ export function runCheck(
         return conclude(context, STANDING[verdict] === "rejected" ? EXIT.refused : EXIT.undecided);
       }
       if (slot === undefined) {
-        throw new SibauthError("unsupported", `${scheme} keeps no audit log`, "only borg and centralized-borg do");
+        throw new SibauthError(
+          "unsupported",
+          `${scheme} keeps no audit log`,
+          "only a scheme with stations, such as borg, does",
+        );
       }
       sought.set(answer, { path: path!, slot, message: content!.signed, extension: content!.extension });
     }
