@@ -27,7 +27,7 @@ BUILD_INPUTS := deno.json deno.lock Makefile bin/permissions dev/scripts/build.s
 CFLAGS ?= -O2
 SODIUM_LIBS ?= -lsodium
 C_COMPILE = $(CC) -std=c99 -Wall -Wextra -pedantic $(CPPFLAGS) $(CFLAGS)
-C_VERIFIER := $(addprefix .tools/build/c/,anchor.o extension.o identity.o message.o schema.o signature.o uper.o verdict.o)
+C_VERIFIER := $(addprefix .tools/build/c/,anchor.o epoch.o extension.o identity.o message.o schema.o signature.o uper.o verdict.o)
 C_HEADERS := $(wildcard integrations/verifier/*.h) examples/gnb/sibauth_feed.h
 vpath %.c integrations/verifier examples/gnb
 

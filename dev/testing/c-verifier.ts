@@ -4,7 +4,17 @@ import { hasGcc } from "./gnb.ts";
 import { hasTool, PROJECT } from "./shell.ts";
 
 export const SOURCES = `${PROJECT}integrations/verifier`;
-export const LIBRARY = ["anchor", "extension", "identity", "message", "schema", "signature", "uper", "verdict"];
+export const LIBRARY = [
+  "anchor",
+  "epoch",
+  "extension",
+  "identity",
+  "message",
+  "schema",
+  "signature",
+  "uper",
+  "verdict",
+];
 
 const FLAGS = ["-std=c99", "-pedantic", "-Wall", "-Wextra", "-Werror"];
 // Under some kernels, a position-independent program is now and then loaded over the address sanitizer's own memory.

@@ -35,8 +35,9 @@ static int is_plmn(struct span part) {
 }
 
 static unsigned scheme_named(struct span name) {
-  for (unsigned scheme = SCHEME_BORG; scheme <= SCHEME_SCHNORR_HIBS; scheme++) {
-    if (is_text(name, sibauth_scheme_name(scheme))) return scheme;
+  for (unsigned scheme = SCHEME_BORG; scheme < SCHEME_FRAGMENT; scheme++) {
+    const char *known = sibauth_scheme_name(scheme);
+    if (known && is_text(name, known)) return scheme;
   }
   return 0;
 }

@@ -20,6 +20,8 @@ const char *sibauth_scheme_name(unsigned scheme) {
     return "centralized-borg";
   case SCHEME_SCHNORR_HIBS:
     return "schnorr-hibs";
+  case SCHEME_BORG_EPOCH:
+    return "borg-epoch";
   default:
     return NULL;
   }

@@ -8,6 +8,7 @@ enum {
   SCHEME_BORG = 1,
   SCHEME_CENTRALIZED_BORG = 2,
   SCHEME_SCHNORR_HIBS = 3,
+  SCHEME_BORG_EPOCH = 20,
   SCHEME_FRAGMENT = 63,
   POINT_BYTES = 32,
   SIGNATURE_BYTES = 64,
@@ -21,7 +22,7 @@ struct extension {
   uint32_t window_ms;
   int is_radio_bound;
 
-  /* Of the three schemes here. */
+  /* Of the schemes here. `signature` is R and z or, in an epoch, e, z and the token. */
   uint32_t amf_identifier;
   int64_t amf_expiry_ms;
   size_t header_length;

@@ -1,40 +1,6 @@
 #include "identity.h"
 
-#include <sodium.h>
-#include <string.h>
-
-/* Frames are hashed as they are written, since a shared cell's would need a buffer of kilobytes. */
-struct sink {
-  crypto_hash_sha256_state *sha256;
-  crypto_hash_sha512_state *sha512;
-  size_t length; /* with neither hash, the sink only counts */
-};
-
 typedef void frame_writer(struct sink *sink, const struct identity *identity, enum key_level level);
-
-static void put(struct sink *sink, const void *bytes, size_t length) {
-  if (sink->sha256) crypto_hash_sha256_update(sink->sha256, bytes, length);
-  if (sink->sha512) crypto_hash_sha512_update(sink->sha512, bytes, length);
-  sink->length += length;
-}
-
-static void put_integer(struct sink *sink, uint64_t value, size_t length) {
-  uint8_t bytes[8];
-  for (size_t i = length; i-- > 0; value >>= 8) bytes[i] = (uint8_t)value;
-  put(sink, bytes, length);
-}
-
-static void part(struct sink *sink, const void *bytes, size_t length) {
-  put_integer(sink, length, 4);
-  put(sink, bytes, length);
-}
-
-static void text_part(struct sink *sink, const char *text) { part(sink, text, strlen(text)); }
-
-static void number_part(struct sink *sink, uint64_t value) {
-  put_integer(sink, 8, 4);
-  put_integer(sink, value, 8);
-}
 
 /* A part's length comes first, so the frame is written twice: to count it, and to hash it. */
 static void frame_part(struct sink *sink, frame_writer *writer, const struct identity *identity, enum key_level level) {
@@ -62,6 +28,10 @@ static void write_name(struct sink *sink, const struct identity *identity, enum 
   }
 }
 
+void sibauth_identity_put_cell(struct sink *sink, const struct identity *identity) {
+  frame_part(sink, write_name, identity, LEVEL_CELL);
+}
+
 /* ID1, Q1, ID2, Q2, as far as `level`. */
 static void put_steps(struct sink *sink, const struct identity *identity, enum key_level level) {
   if (level == LEVEL_ROOT) return;
@@ -87,8 +57,7 @@ void sibauth_identity_id(const struct identity *identity, enum key_level level, 
   crypto_hash_sha256_final(&state, id);
 }
 
-/* h1 or h2. */
-static void hash_path(const struct identity *identity, enum key_level level, uint8_t scalar[32]) {
+void sibauth_identity_hash(const struct identity *identity, enum key_level level, uint8_t scalar[32]) {
   crypto_hash_sha512_state state;
   struct sink sink = {NULL, &state, 0};
   uint8_t digest[crypto_hash_sha512_BYTES];
@@ -105,8 +74,8 @@ static void hash_path(const struct identity *identity, enum key_level level, uin
 int sibauth_identity_key(const struct identity *identity, uint8_t key[POINT_BYTES]) {
   const struct extension *extension = identity->extension;
   uint8_t h1[32], h2[32], h2_h1[32], amf_term[POINT_BYTES], root_term[POINT_BYTES], sum[POINT_BYTES];
-  hash_path(identity, LEVEL_AMF, h1);
-  hash_path(identity, LEVEL_CELL, h2);
+  sibauth_identity_hash(identity, LEVEL_AMF, h1);
+  sibauth_identity_hash(identity, LEVEL_CELL, h2);
   crypto_core_ed25519_scalar_mul(h2_h1, h2, h1);
 
   /* libsodium checks a point that it multiplies, but adds any that is on the curve. */

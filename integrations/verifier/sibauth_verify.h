@@ -1,6 +1,7 @@
 /*
- * Verifies system information that borg, centralized-borg or schnorr-hibs signed (docs/ran/c-verifier.md). C99 on
- * libsodium; call sodium_init once first. No call allocates, reads a clock or does I/O. Times are Unix milliseconds.
+ * Verifies system information that borg, borg-epoch, centralized-borg or schnorr-hibs signed
+ * (docs/ran/c-verifier.md). C99 on libsodium; call sodium_init once first. No call allocates, reads a clock or does
+ * I/O. Times are Unix milliseconds.
  *
  *   struct sibauth_verifier verifier;
  *   sibauth_verifier_init(&verifier, &anchor, 1, cache, 8);
@@ -60,7 +61,7 @@ struct sibauth_cell {
   struct sibauth_cell_name names[SIBAUTH_MAX_CELL_NAMES];
 };
 
-/* A cell's key under which a signature has verified. The caller provides the memory and does not write to it. */
+/* A cell's key, or an epoch, that has verified. The caller provides the memory and does not write to it. */
 struct sibauth_cached_key {
   uint8_t scheme; /* 0 in an empty entry */
   uint8_t id[SIBAUTH_KEY_ID_BYTES];
@@ -114,7 +115,7 @@ int sibauth_anchor_parse(struct sibauth_anchor *anchor, const uint8_t *bytes, si
 /* Returns 1 if the anchor speaks for this PLMN, and otherwise 0. */
 int sibauth_anchor_lists(const struct sibauth_anchor *anchor, const char *plmn);
 
-/* Sets the default policy and empties the cache. One entry serves one cell; with none, `cache` may be NULL. */
+/* Sets the default policy and empties the cache. An entry serves one cell or epoch; with none, `cache` may be NULL. */
 void sibauth_verifier_init(struct sibauth_verifier *verifier, const struct sibauth_anchor *anchors, size_t anchor_count,
                            struct sibauth_cached_key *cache, size_t cache_count);
 

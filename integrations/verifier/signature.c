@@ -1,5 +1,7 @@
 #include "signature.h"
 
+#include "epoch.h"
+
 #include <sodium.h>
 #include <string.h>
 
@@ -12,7 +14,7 @@ enum {
   MAX_UNSIGNED_BYTES = 372 /* libsodium wants M in one piece, and no cell can send more (TS 38.331, 5.2.1) */
 };
 
-/* M */
+/* M, or an epoch's S */
 struct signed_bytes {
   size_t length;
   uint8_t bytes[TAG_BYTES + 1 + MAX_HEADER_BYTES + RADIO_BYTES + MAX_UNSIGNED_BYTES];
@@ -25,6 +27,7 @@ static int write_signed_bytes(struct signed_bytes *m, const struct message *mess
   out += TAG_BYTES;
   *out++ = (uint8_t)extension->header_length;
   memcpy(out, extension->header, extension->header_length);
+  if (extension->scheme == SCHEME_BORG_EPOCH && sibauth_epoch_rewind(out, extension->header_length) != 0) return -1;
   out += extension->header_length;
   if (extension->is_radio_bound) {
     uint64_t both = (uint64_t)radio->pci << 24 | radio->arfcn;
@@ -58,13 +61,20 @@ static int verifies_under(struct sibauth_verifier *verifier, const struct identi
                           const struct signed_bytes *m, int held) {
   struct sibauth_cached_key entry = {.scheme = (uint8_t)identity->extension->scheme};
   sibauth_identity_id(identity, LEVEL_CELL, entry.id);
+  struct period period = {identity, m->bytes, m->length};
+  int is_epoch = entry.scheme == SCHEME_BORG_EPOCH;
+  if (is_epoch) sibauth_epoch_id(&period, entry.id);
   size_t place = find_key(verifier, &entry);
   if ((place < verifier->cache_count) != held) return 0;
   if (held) entry = verifier->cache[place];
-  else if (sibauth_identity_key(identity, entry.key) != 0) return 0;
 
-  /* libsodium refuses a Y or R that is not canonical or has small order, and a z of L or more. */
-  if (crypto_sign_verify_detached(identity->extension->signature, m->bytes, m->length, entry.key) != 0) return 0;
+  if (is_epoch) {
+    if (!sibauth_epoch_verifies(&period, entry.key, held)) return 0;
+  } else {
+    if (!held && sibauth_identity_key(identity, entry.key) != 0) return 0;
+    /* libsodium refuses a Y or R that is not canonical or has small order, and a z of L or more. */
+    if (crypto_sign_verify_detached(identity->extension->signature, m->bytes, m->length, entry.key) != 0) return 0;
+  }
   /* Only now, so that a forger cannot push genuine keys out. */
   move_to_front(verifier, place, &entry);
   return 1;

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
 import { binaryAnchor } from "../../broadcast/device-formats.ts";
+import epochVectors from "../../fixtures/vectors-epoch.json" with { type: "json" };
 import vectors from "../../fixtures/vectors.json" with { type: "json" };
 import { mutateBytes, pick } from "../../dev/fuzz/mutate.ts";
 import {
@@ -104,13 +105,13 @@ async function signed(cell, bytes, options = {}) {
   return first.bytes;
 }
 
-const ANCHORS = new Map(vectors.anchors.map(({ name, json }) => {
+const ANCHORS = new Map([...vectors.anchors, ...epochVectors.anchors].map(({ name, json }) => {
   const { scheme, plmns, publicKey, authorityKey } = JSON.parse(json);
   const [key, authority] = [publicKey, authorityKey].map((text) => Uint8Array.fromBase64(text));
   return [name, { scheme, plmns, publicKey: key, authorityKey: authority }];
 }));
 
-const VECTORS = vectors.cases.map((vector) => ({
+const VECTORS = [...vectors.cases, ...epochVectors.cases].map((vector) => ({
   ...vector,
   anchors: vector.anchors.map((name) => ANCHORS.get(name)),
   bytes: Uint8Array.fromHex(vector.message),
@@ -129,6 +130,12 @@ test("each vector gets its verdict, at first and once the key is cached", () => 
     const { name, verdict, mayReject } = trials[i];
     if (!(mayReject && found.verdict === "bad-signature")) assert.equal(found.verdict, verdict, name);
   }
+});
+
+test("each epoch's vector gets its verdict after any period that has verified", () => {
+  const epochs = VECTORS.slice(vectors.cases.length), earlier = epochs.filter(({ steps }) => steps);
+  const trials = earlier.flatMap((known) => epochs.flatMap((vector) => [known, vector]));
+  for (const [i, { verdict }] of inC(trials).entries()) assert.equal(verdict, trials[i].verdict, trials[i].name);
 });
 
 test("the verifiers agree on the vectors' cells", async () => {
