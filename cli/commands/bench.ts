@@ -1,6 +1,14 @@
 import type { Command } from "commander";
 import { measure, type Timing, type Workload } from "../../measure/bench/measure.ts";
-import { broadcast, coldVerification, committing, signing, steadyVerification } from "../../measure/bench/workloads.ts";
+import {
+  broadcast,
+  coldEpochVerification,
+  coldVerification,
+  committing,
+  laterEpochVerification,
+  signing,
+  steadyVerification,
+} from "../../measure/bench/workloads.ts";
 import { Verifier } from "../../phone/verifier.ts";
 import type { Scheme } from "../../plugins/contract.ts";
 import { SchemeRegistry } from "../../plugins/registry.ts";
@@ -55,6 +63,20 @@ const ROWS = [
   },
   { name: "commit", work: "one station's commitments for a slot", scheme: "borg", target: 3, make: committing },
   { name: "tf5-steady", work: "tf5 in its steady state", scheme: "tf5", target: 0.5, make: steadyVerification },
+  {
+    name: "epoch-cold",
+    work: "borg-epoch, first contact, mean over the epoch",
+    scheme: "borg-epoch",
+    target: 5,
+    make: coldEpochVerification,
+  },
+  {
+    name: "epoch-later",
+    work: "borg-epoch, a later SIB1 of the epoch",
+    scheme: "borg-epoch",
+    target: 0.3,
+    make: laterEpochVerification,
+  },
 ];
 
 interface Result extends Timing {
@@ -62,7 +84,7 @@ interface Result extends Timing {
   work: string;
   targetUnits: number;
   met: boolean;
-  /** The same work on the reference arithmetic. Null where it is mostly hashing. */
+  /** The same work on the reference arithmetic. Null where it is mostly hashing, and for epochs. */
   portable: Timing | null;
 }
 
@@ -96,7 +118,7 @@ export function define(command: Command, { schemes }: Context): void {
         for (const { name, work, target, make, ...row } of ROWS) {
           progress.show(results.length, work);
           const scheme = await schemes.load(row.scheme), timing = await measure(await make(scheme), time);
-          const portable = scheme.threshold
+          const portable = scheme.threshold && !scheme.epochPeriods
             ? await measure(await make(slottedScheme(portableEd25519, scheme)), time / 2)
             : null;
           results.push({ name, work, ...timing, targetUnits: target, met: timing.units <= target, portable });

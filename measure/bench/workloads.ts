@@ -62,6 +62,23 @@ export async function steadyVerification(scheme: Scheme): Promise<Workload> {
   return hearing(network, run, untimed);
 }
 
+/** Every message is from another cell under another AMF, and each is another period of its epoch. */
+export async function coldEpochVerification(scheme: Scheme): Promise<Workload> {
+  const network = await networkOf(scheme), run: Transmission[] = [], untimed = 8;
+  const count = scheme.epochPeriods!(network.cell.publicKey);
+  for (let nci = 1; nci <= untimed + count; nci++) {
+    const cells = [{ ...CELLS[0], tac: 1, nci }], cell = await network.issue(cells, nci);
+    run.push((await Array.fromAsync(sign(cell, exampleSib1({ cells }), { timeMs: NOW_MS, count })))[nci % count]);
+  }
+  return hearing(network, run, untimed);
+}
+
+/** The periods of an epoch after its first. */
+export async function laterEpochVerification(scheme: Scheme): Promise<Workload> {
+  const { run, ...network } = await broadcast(scheme, scheme.options!.periods.default);
+  return hearing(network, run, 1);
+}
+
 export async function signing(scheme: Scheme): Promise<Workload> {
   const { cell } = await networkOf(scheme), count = 16;
   let timeMs = NOW_MS;
