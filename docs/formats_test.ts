@@ -20,7 +20,12 @@ function fieldsOf(type) {
 
 Deno.test("the ASN.1 module has the fields that the code encodes", async () => {
   const sib1 = parseSib1(exampleSib1()), nowMs = Date.UTC(2030, 0);
-  for (const [name, type] of [["borg", "Borg"], ["centralized-borg", "Borg"], ["schnorr-hibs", "SchnorrHibs"]]) {
+  for (
+    const [name, type] of [["borg", "Borg"], ["centralized-borg", "Borg"], ["schnorr-hibs", "SchnorrHibs"], [
+      "borg-epoch",
+      "BorgEpoch",
+    ]]
+  ) {
     const { cell } = await ephemeralNetwork(await new SchemeRegistry().load(name), cellNames(sib1), { nowMs });
     const { fields } = await measureEncoding(cell, sib1, nowMs, 372);
     assert.deepEqual(fieldsOf(type), fields.map(({ name, bits }) => [name, bits]));
