@@ -21,6 +21,8 @@ export DENO_NO_UPDATE_CHECK := 1
 
 SOURCES := $(shell find . -name '.?*' -prune -o -path ./dist -prune -o -path ./node_modules -prune -o -path ./schemes/group/kernel -prune -o -name '*.ts' ! -name '*_test.ts' -print)
 TESTS := $(filter-out dev/live/% node_modules/%,$(shell find * -name '*_test.ts'))
+# One more than there are processors, since many tests spend their time waiting.
+JOBS ?= $(shell expr $$(getconf _NPROCESSORS_ONLN) + 1)
 BUILD_INPUTS := deno.json deno.lock Makefile bin/permissions dev/scripts/build.sh dev/scripts/launcher.sh
 
 # The verifier in C. See docs/ran/c-verifier.md.
@@ -51,7 +53,7 @@ test: dist/sibauth $(PACKAGE)
 	$(DENO) lint
 	$(DENO) doc --lint mod.ts
 	@echo $(DENO) check; $(DENO) check --quiet $(SOURCES)
-	@SIBAUTH_BIN="$(CURDIR)/dist/sibauth" SIBAUTH_PACKAGE="$(CURDIR)/$(PACKAGE)" \
+	@SIBAUTH_BIN="$(CURDIR)/dist/sibauth" SIBAUTH_PACKAGE="$(CURDIR)/$(PACKAGE)" DENO_JOBS=$(JOBS) \
 		$(DENO) test -A --no-check --parallel $(TESTS)
 	@# These keep a cell on the air in real time and mostly wait, so they get the machine to themselves, two at a time.
 	SIBAUTH_BIN="$(CURDIR)/dist/sibauth" DENO_JOBS=2 $(DENO) test -A --no-check --parallel dev/live

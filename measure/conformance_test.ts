@@ -9,8 +9,11 @@ async function failures(scheme) {
   return (await Array.fromAsync(checkScheme(scheme))).filter(({ fault }) => fault !== undefined);
 }
 
+// An SLH-DSA signature takes seconds, and the suite makes dozens. The other chains run the same code.
+const isTooSlow = (name) => name.startsWith("slh-dsa") && !Deno.env.get("SIBAUTH_SLOW_TESTS");
+
 for (const name of schemes.names()) {
-  Deno.test(`${name} conforms`, async () => {
+  Deno.test(`${name} conforms`, { ignore: isTooSlow(name) }, async () => {
     const scheme = await schemes.load(name);
     assert.deepEqual(await failures(scheme), []);
     assert.equal(scheme.name, name);

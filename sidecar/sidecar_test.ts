@@ -97,8 +97,7 @@ test("a bad peer is refused by either side, and no byte reaches the function", a
     for (const pair of [() => lab.outbound(pki, inbound, more), () => lab.outbound(amf, lab.inbound(pki, more))]) {
       lab.refusals.length = 0;
       assert.equal(await exchange(pair()), "");
-      await until(`a refusal says ${cause}`, () => lab.refusals.length >= 2 || cause.test(lab.refusals.join()));
-      assert.match(lab.refusals.join(), cause);
+      await until(`a refusal says ${cause}`, () => cause.test(lab.refusals.join()));
     }
   }
   assert.deepEqual(lab.open, []);
