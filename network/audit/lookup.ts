@@ -1,9 +1,11 @@
 /** Is a broadcast in the log? */
+import { subjectOf } from "../../broadcast/epoch.ts";
 import { asFirstPeriod } from "../../broadcast/epoch.ts";
 import { decodeHeader } from "../../broadcast/header.ts";
 import { type KeyPath, pathId } from "../../broadcast/identity.ts";
 import type { TrustAnchor } from "../../broadcast/trust.ts";
 import { equal } from "../../schemes/bytes.ts";
+import { TOKEN_BYTES } from "../../schemes/hash-chain.ts";
 import { readArchive } from "./archive.ts";
 import { type KnownCheckpoint, type Progress, termsOf } from "./checkpoint.ts";
 import type { EntryLine } from "./entry.ts";
@@ -38,7 +40,9 @@ class Tally {
   add({ index, signers, holders, message, extension }: EntryLine): void {
     if (!equal(message, this.sought.message)) return;
     for (const holder of holders) extension ? this.#open.delete(holder) : this.#open.add(holder);
-    if (!extension || !equal(extension, this.sought.extension)) return;
+    // An epoch's message holds the tip of its chain, whose holder may have found two tokens that lead to it.
+    const end = subjectOf(message) ? -TOKEN_BYTES : undefined;
+    if (!extension || !equal(extension.subarray(0, end), this.sought.extension.subarray(0, end))) return;
     const claim = this.#claims.get(signers.join()) ?? { signers, holders: new Set() };
     for (const holder of holders) claim.holders.add(holder);
     this.#claims.set(signers.join(), claim);

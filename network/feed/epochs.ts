@@ -41,3 +41,8 @@ export function continueEpoch(order: Order, { key, windowMs, radio }: Terms, tim
 export function hasEpoch(order: Order): boolean {
   return held.has(order);
 }
+
+/** The next period then needs the signers, and so their clocks. */
+export function dropEpoch(order: Order): void {
+  held.delete(order);
+}

@@ -5,6 +5,7 @@ import { describeCells } from "../../broadcast/identity.ts";
 import { watchJumps } from "../../platform/clock.ts";
 import { pause } from "../../platform/loops.ts";
 import type { DriftWatch } from "./drift.ts";
+import { dropEpoch } from "./epochs.ts";
 import { type FeedSigner, LEAD_MS, type Series, Stopped } from "./signer.ts";
 
 /** A smaller step of the clock is covered by the periods that were signed ahead. */
@@ -46,6 +47,7 @@ export class Periods {
     const { startMs, periodMs, stopped } = this.stream, nowMs = this.signer.now(), jumpMs = this.#jumped();
     const runningAt = (timeMs: number) => Math.floor((timeMs - startMs) / periodMs), tookMs = this.#tookMs;
     if (jumpMs !== 0) {
+      dropEpoch(this.stream);
       const how = `${jumpMs > 0 ? "ahead" : "back"} by ${formatDuration(Math.abs(jumpMs))}`;
       this.#stop(new Stopped("clock", `the signer's clock jumped ${how}`));
     }
