@@ -79,7 +79,8 @@ test("a bad peer is refused by either side, and no byte reaches the function", a
   const otherCa = makePki(lab.shell.path("other-ca"));
   const weak = makePki(lab.shell.path("weak-ca"), { issuer: lab.ca, algorithm: "ED25519" });
   const nrf = lab.issue("nrf"), amf = lab.issue("amf"), names = ["nrf", "amf"];
-  const inbound = lab.inbound(nrf, { allow: ["smf", "amf"] });
+  // A new one for each peer, since one logs a refusal that repeats only once.
+  const inbound = () => lab.inbound(nrf, { allow: ["smf", "amf"] });
   for (
     const [pki, cause, more] of [
       [lab.issue("foreign", { names, issuer: otherCa, trusts: lab.ca }), /unable to get local issuer/],
@@ -94,14 +95,14 @@ test("a bad peer is refused by either side, and no byte reaches the function", a
       }],
     ]
   ) {
-    for (const pair of [() => lab.outbound(pki, inbound, more), () => lab.outbound(amf, lab.inbound(pki, more))]) {
+    for (const pair of [() => lab.outbound(pki, inbound(), more), () => lab.outbound(amf, lab.inbound(pki, more))]) {
       lab.refusals.length = 0;
       assert.equal(await exchange(pair()), "");
       await until(`a refusal says ${cause}`, () => cause.test(lab.refusals.join()));
     }
   }
   assert.deepEqual(lab.open, []);
-  assert.equal(await exchange(lab.outbound(amf, inbound)), "hello");
+  assert.equal(await exchange(lab.outbound(amf, inbound())), "hello");
   assert.throws(() => lab.inbound(lab.shell.path("classical")), /not post-quantum/);
 });
 
