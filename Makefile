@@ -55,8 +55,8 @@ test: dist/sibauth $(PACKAGE)
 	@echo $(DENO) check; $(DENO) check --quiet $(SOURCES)
 	@SIBAUTH_BIN="$(CURDIR)/dist/sibauth" SIBAUTH_PACKAGE="$(CURDIR)/$(PACKAGE)" DENO_JOBS=$(JOBS) \
 		$(DENO) test -A --no-check --parallel $(TESTS)
-	@# These keep a cell on the air in real time and mostly wait, so they get the machine to themselves, two at a time.
-	SIBAUTH_BIN="$(CURDIR)/dist/sibauth" DENO_JOBS=2 $(DENO) test -A --no-check --parallel dev/live
+	@# These keep a cell on the air in real time, so they get the machine to themselves.
+	SIBAUTH_BIN="$(CURDIR)/dist/sibauth" $(DENO) test -A --no-check dev/live
 
 bench: build
 	dist/sibauth bench

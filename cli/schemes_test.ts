@@ -1,13 +1,15 @@
 import assert from "node:assert/strict";
 import { corpus } from "../dev/testing/corpus.ts";
-import { Shell } from "../dev/testing/shell.ts";
+import { Shell, skipsSlow } from "../dev/testing/shell.ts";
 import { dissect, hasTshark } from "../dev/testing/tshark.ts";
 import { SchemeRegistry } from "../plugins/registry.ts";
 
 const shortest = corpus.toSorted((a, b) => a.messageBytes - b.messageBytes)[0];
 
 for (const scheme of new SchemeRegistry().names()) {
-  Deno.test(`${scheme} signs and verifies from the shell, and rejects an altered SIB1`, async () => {
+  Deno.test(`${scheme} signs and verifies from the shell, and rejects an altered SIB1`, {
+    ignore: skipsSlow && scheme === "slh-dsa-known",
+  }, async () => {
     using shell = new Shell();
     if (shortest) shell.write("sib1.hex", shortest.hex);
     await shell.ok(`

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { skipsSlow } from "../dev/testing/shell.ts";
 import { SchemeRegistry } from "../plugins/registry.ts";
 import { stateless } from "../plugins/stateless.ts";
 import { checkScheme } from "./conformance.ts";
@@ -10,7 +11,7 @@ async function failures(scheme) {
 }
 
 // An SLH-DSA signature takes seconds, and the suite makes dozens. The other chains run the same code.
-const isTooSlow = (name) => name.startsWith("slh-dsa") && !Deno.env.get("SIBAUTH_SLOW_TESTS");
+const isTooSlow = (name) => name.startsWith("slh-dsa") && skipsSlow;
 
 for (const name of schemes.names()) {
   Deno.test(`${name} conforms`, { ignore: isTooSlow(name) }, async () => {

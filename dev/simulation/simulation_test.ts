@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { PROJECT, Shell } from "../testing/shell.ts";
+import { PROJECT, Shell, skipsSlow } from "../testing/shell.ts";
 
 const RUN = `${Deno.execPath()} run -A --no-check --config ${PROJECT}deno.json ${PROJECT}dev/simulation/run.ts`;
 
@@ -11,7 +11,7 @@ Deno.test("a few seeds keep the invariants, and a seed runs alone as it does amo
   assert.equal(alone.split("\n")[0], all.split("\n")[1]);
 });
 
-Deno.test("a crowd of cells keeps its periods on slow disks", async () => {
+Deno.test("a crowd of cells keeps its periods on slow disks", { ignore: skipsSlow }, async () => {
   using shell = new Shell();
   await shell.ok(`${RUN} 100`, /^seed 100 ok/);
 });

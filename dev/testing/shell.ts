@@ -99,3 +99,6 @@ export class Shell {
     Deno.removeSync(this.directory, { recursive: true });
   }
 }
+
+/** The slowest tests run only on request, so that CI stays within its time. */
+export const skipsSlow: boolean = !Deno.env.get("SIBAUTH_SLOW_TESTS");

@@ -94,7 +94,7 @@ export class Renewals {
   async #renew(plan: CellPlan, terms: readonly Term[], { cards, notices }: Known): Promise<void> {
     const { parent, clock, ceremonies } = this, nowMs = clock.now(), number = (terms[0]?.number ?? 0) + 1;
     const last = terms.find((term) => !isDatedAhead(term, nowMs)), up = this.#heard(plan.members);
-    const ceremony = ceremonies.of(plan), complaints = this.#complaintsAbout(last, up);
+    const ceremony = ceremonies.of(plan), complaints = this.#complaintsAbout(last ?? terms[0], up);
     const seated = () => ({ ...plan, members: seatsOf(plan.members, cards).members });
     if (
       ceremony &&
