@@ -4,12 +4,13 @@ import type { Scheme } from "../../plugins/contract.ts";
 import { systemRandom } from "../../plugins/random.ts";
 import { isBuiltIn } from "../../plugins/registry.ts";
 import { concat } from "../../schemes/bytes.ts";
-import { type BatchRange, batchRoot, type Commitments } from "./batch.ts";
+import { Frontier } from "../../schemes/merkle.ts";
+import { type BatchRange, type Commitments, commitmentsAt, slotLeaf } from "./batch.ts";
 
 /** Below this, starting threads takes longer than the work. */
 export const BACKGROUND_SLOTS = 1024;
 /** Each thread's part, and what the calling thread does before it lets other work run. */
-const THREAD_SLOTS = 256, TURN_SLOTS = 16;
+const THREAD_SLOTS = 256, TURN_SLOTS = 8;
 
 // Imported late, so that the bundle gives the threads' entry point a file of its own.
 const workers = () => import("./workers.ts");
@@ -45,7 +46,11 @@ export async function drawNonces(
 
 export async function rootOf({ first, count, roster }: BatchRange, commitments: Commitments): Promise<Uint8Array> {
   const range = { first, count, roster };
-  return count < BACKGROUND_SLOTS
-    ? batchRoot(range, commitments)
-    : (await workers()).inBackground("batchRoot", range, commitments);
+  if (count >= BACKGROUND_SLOTS) return await (await workers()).inBackground("batchRoot", range, commitments);
+  const tree = new Frontier();
+  for (let slot = first; slot < first + count; slot++) {
+    tree.add(slotLeaf(slot, commitmentsAt(range, commitments, slot)));
+    if (tree.size % (2 * TURN_SLOTS) === 0) await nextTurn();
+  }
+  return tree.root();
 }
