@@ -1,5 +1,5 @@
 /** Takes connections, so that a crowd of idle ones can neither use up the open files nor keep a real client out. */
-import { nextTurn, pause } from "./loops.ts";
+import { pause } from "./loops.ts";
 import { closeQuietly } from "./stream.ts";
 
 export interface AcceptorOptions<Connection> {
@@ -36,7 +36,7 @@ export class Acceptor<Connection extends { close(): void }> {
       if (signal.aborted) return closeQuietly(connection);
       track(this.#serve(connection));
       // A full backlog would otherwise be taken in one go, while all else waits.
-      await nextTurn();
+      await pause(1);
       if (this.#strangers.size <= this.options.maxStrangers) continue;
       const [[oldest, cameAtMs]] = this.#strangers, waitMs = cameAtMs + GRACE_MS - performance.now();
       if (waitMs > 0) await pause(waitMs, signal);

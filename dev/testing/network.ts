@@ -33,7 +33,7 @@ export async function network(options: NetworkOptions = {}) {
         : await StationService.start(lab.path(node), {
           ...common,
           authorities: [listen],
-          stock: 128,
+          stock: 64,
           now,
           ...options.station,
           ...more,

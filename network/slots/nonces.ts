@@ -1,5 +1,5 @@
 /** The arithmetic of filling a batch. A large one is shared among background threads. */
-import { nextTurn } from "../../platform/loops.ts";
+import { pause } from "../../platform/loops.ts";
 import type { Scheme } from "../../plugins/contract.ts";
 import { systemRandom } from "../../plugins/random.ts";
 import { isBuiltIn } from "../../plugins/registry.ts";
@@ -9,8 +9,8 @@ import { type BatchRange, type Commitments, commitmentsAt, slotLeaf } from "./ba
 
 /** Below this, starting threads takes longer than the work. */
 export const BACKGROUND_SLOTS = 1024;
-/** Each thread's part, and what the calling thread does before it lets other work run. */
-const THREAD_SLOTS = 256, TURN_SLOTS = 8;
+/** Each thread's part, and what the calling thread does before it pauses to let signing go on. */
+const THREAD_SLOTS = 256, TURN_SLOTS = 16;
 
 // Imported late, so that the bundle gives the threads' entry point a file of its own.
 const workers = () => import("./workers.ts");
@@ -24,7 +24,7 @@ export async function drawNonces(
   if (count < BACKGROUND_SLOTS || !isBuiltIn(scheme)) {
     const round = [];
     for (let left = count; left > 0; left -= TURN_SLOTS) {
-      if (left < count) await nextTurn();
+      if (left < count) await pause(1);
       round.push(...scheme.threshold!.commit(secret, Math.min(left, TURN_SLOTS), systemRandom));
     }
     return { nonces: round.map((slot) => slot.nonces), commitments: concat(round.map((slot) => slot.commitment)) };
@@ -50,7 +50,7 @@ export async function rootOf({ first, count, roster }: BatchRange, commitments: 
   const tree = new Frontier();
   for (let slot = first; slot < first + count; slot++) {
     tree.add(slotLeaf(slot, commitmentsAt(range, commitments, slot)));
-    if (tree.size % (2 * TURN_SLOTS) === 0) await nextTurn();
+    if (tree.size % (2 * TURN_SLOTS) === 0) await pause(1);
   }
   return tree.root();
 }
